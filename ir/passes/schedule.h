@@ -1,0 +1,16 @@
+/* Reordering within blocks, under data, memory and barrier dependences. */
+#ifndef IR_PASSES_SCHEDULE_H
+#define IR_PASSES_SCHEDULE_H
+
+#include "ir/function.h"
+
+/* For each instruction, the earlier ones of its block that it must stay behind: the definitions of
+ * its operands and those that its effects order it after. The closure of the lists is the whole
+ * relation. Phis and terminators keep their places, and are in no list and have none. */
+struct id_lists find_dependences(struct arena *arena, const struct function *f);
+
+/* Panfrost's scheduler: bottom-up, always the ready instruction that adds least pressure. A block
+ * whose peak does not fall keeps its order. Returns a new function with the same blocks. */
+struct function *schedule_for_pressure(const struct function *f);
+
+#endif

@@ -1,0 +1,32 @@
+#!/bin/sh
+# Prints the C file that defines what util/embedded.h declares.
+# Usage: embed.sh VERSION DATA_FILE...
+set -eu
+version=$1
+shift
+
+hash_of() {
+    find "$@" -type f ! -path 'corpus/real/*' ! -path 'corpus/shaders/*' ! -name '.*' |
+        LC_ALL=C sort | xargs sha256sum | sha256sum | cut -c1-16
+}
+
+echo '#include "util/embedded.h"'
+echo "const char spillbench_version[] = \"$version\";"
+echo "const char import_code_hash[] = \"$(hash_of util ir corpus)\";"
+echo "const char cell_code_hash[] = \"$(hash_of util ir corpus strategies harness)\";"
+n=0
+for file; do
+    n=$((n + 1))
+    # The checksum makes this file change whenever an included one does.
+    printf '/* %s */\nextern const char embedded_%d[], embedded_end_%d[];\n' "$(cksum <"$file")" $n $n
+    printf '__asm__(".pushsection .rodata; .balign 16; embedded_%d: .incbin \\"%s\\";"\n' $n "$file"
+    printf '        "embedded_end_%d: .byte 0; .popsection");\n' $n
+done
+echo 'const struct embedded_file embedded_files[] = {'
+n=0
+for file; do
+    n=$((n + 1))
+    printf '    {"%s", embedded_%d, embedded_end_%d},\n' "$file" $n $n
+done
+echo '    {0}};'
+echo "const size_t embedded_file_count = $n;"

@@ -1,0 +1,21 @@
+#!/bin/sh
+# Checks the sources. Usage: lint.sh COMPILER_FLAG...
+# With FILES set to a list of paths, checks only those.
+set -eu
+
+files() {
+    # shellcheck disable=SC2086
+    git ls-files -co --exclude-standard -- ${FILES:-.} | grep -E "$1" || true
+}
+
+files '\.[ch]$' | xargs -r clang-format --dry-run -Werror
+scripts/check-layers.sh
+files '\.sh$|^\.ci/run$' | xargs -r shellcheck
+files '\.py$' | xargs -r ruff check --quiet
+files '\.py$' | xargs -r ruff format --check --quiet
+for folder in $(files '\.py$' | grep -v '^tests/' | xargs -r dirname | sort -u); do
+    mypy --strict --no-error-summary --cache-dir build/mypy "$folder"/*.py
+done
+files '\.c$' | xargs -r -P "$(nproc)" -n 8 "${CC:-cc}" "$@" -Werror -fsyntax-only
+files '\.c$' | xargs -r -P "$(nproc)" -I {} \
+    clang-tidy --quiet {} -- "$@" -fno-caret-diagnostics

@@ -1,0 +1,13 @@
+#include "util/embedded.h"
+
+#include <string.h>
+
+struct bytes embedded(const char *path)
+{
+    for (size_t i = 0; i < embedded_file_count; i++) {
+        const struct embedded_file *file = &embedded_files[i];
+        if (strcmp(file->path, path) == 0)
+            return (struct bytes){file->start, (size_t)(file->end - file->start)};
+    }
+    return (struct bytes){0};
+}

@@ -1,0 +1,117 @@
+#include "util/process.h"
+
+#include "util/clock.h"
+#include "util/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+int memory_file(struct bytes content)
+{
+    int file = memfd_create("spillbench", 0);
+    if (file >= 0 && content.size &&
+        pwrite(file, content.data, content.size, 0) != (ssize_t)content.size) {
+        close(file);
+        return -1;
+    }
+    return file;
+}
+
+/* Writes errno to `report` where the program cannot be started. */
+static _Noreturn void become(const struct process *process, const int streams[3], int report)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPIPE, SIG_DFL);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){MAX_FILE_BYTES, MAX_FILE_BYTES});
+    for (int i = 0; i < 3; i++)
+        dup2(streams[i], i);
+    if (!process->folder || chdir(process->folder) == 0)
+        execvp(process->argv[0], (char *const *)process->argv);
+    int cause = errno;
+    _exit(write(report, &cause, sizeof cause) < 0 ? 126 : 127);
+}
+
+/* Leaves the child unreaped, so that its process group's number stays its own. */
+static bool ends_in_time(pid_t child, double seconds)
+{
+    uint64_t start = wall_ns();
+    for (;;) {
+        siginfo_t ended = {0};
+        int waited =
+            waitid(P_PID, (id_t)child, &ended, WEXITED | WNOWAIT | (seconds ? WNOHANG : 0));
+        if (ended.si_pid || (waited < 0 && errno != EINTR))
+            return true;
+        uint64_t passed = wall_ns() - start;
+        if (seconds && (double)passed > seconds * 1e9)
+            return false;
+        usleep((useconds_t)MIN(100 + passed / 20000, 20000U));
+    }
+}
+
+static uint64_t nanoseconds(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
+/* Returns 0, or the errno of the failure to start. */
+static int start_and_wait(struct process *process, const int streams[3])
+{
+    int report[2], cause = 0;
+    if (pipe2(report, O_CLOEXEC) != 0)
+        return errno;
+    pid_t child = fork();
+    if (child == 0)
+        become(process, streams, report[1]);
+    cause = child < 0 ? errno : 0;
+    close(report[1]);
+    while (read(report[0], &cause, sizeof cause) < 0 && errno == EINTR)
+        continue;
+    close(report[0]);
+    if (child < 0)
+        return cause;
+    process->timed_out = !ends_in_time(child, process->seconds);
+    kill(-child, SIGKILL);
+    int status = 0;
+    struct rusage usage = {0};
+    while (wait4(child, &status, 0, &usage) < 0 && errno == EINTR)
+        continue;
+    process->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    process->cpu_ns = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
+    return cause;
+}
+
+static struct bytes read_back(struct arena *arena, int file)
+{
+    size_t size = (size_t)MAX(lseek(file, 0, SEEK_END), 0);
+    char *data = arena_alloc(arena, size + 1);
+    ssize_t got = pread(file, data, size, 0);
+    size = (size_t)MAX(got, 0);
+    data[size] = '\0';
+    return (struct bytes){data, size};
+}
+
+bool process_run(struct arena *arena, struct process *process, struct error *error)
+{
+    const struct bytes empty = {0};
+    int streams[3] = {memory_file(process->input), memory_file(empty), memory_file(empty)};
+    bool opened = streams[0] >= 0 && streams[1] >= 0 && streams[2] >= 0;
+    int cause = opened ? start_and_wait(process, streams) : errno;
+    process->output = read_back(arena, streams[1]);
+    process->errors = read_back(arena, streams[2]);
+    for (int i = 0; i < 3; i++)
+        close(streams[i]);
+    if (cause == ENOENT)
+        return fail(error, "cannot run %s: it is not installed, or not on PATH", process->argv[0]);
+    return !cause || fail(error, "cannot run %s: %s", process->argv[0], strerror(cause));
+}
