@@ -153,7 +153,7 @@ $(BUILD)/generated/%.h: scripts/generate/%.py
 	@mkdir -p $(@D)
 	@$(PYTHON) $< > $@
 
-$(BUILD)/embedded.c: $(FILES) $(wildcard $(FOLDERS)) scripts/embed.sh
+$(BUILD)/embedded.c: $(FILES) $(wildcard $(FOLDERS:=/.)) scripts/embed.sh
 	@mkdir -p $(@D)
 	@scripts/embed.sh $(VERSION) $(DATA) > $@
 
