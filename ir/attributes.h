@@ -13,8 +13,16 @@
 
 /* clang-format off */
 #define INSTRUCTION_ATTRIBUTES(X) \
-    X(bits, NULL, "the size of the operands: 8, 16 or 64; 32 if left out") \
-    X(name, TEXT_ATTRIBUTE, "what an opaque instruction stands for") \
+    X(bits, NULL, "the size of the operands: 1, 8, 16 or 64; 32 if left out") \
+    X(to, NULL, "the size of a conversion's result; 32 if left out") \
+    X(space, "storage uniform push shared private global input output image", "the kind of memory; a storage buffer if left out") \
+    X(set, NULL, "the descriptor set") \
+    X(binding, NULL, "the descriptor's binding, or the number of a shared or private variable") \
+    X(sampler, NULL, "for a sampler apart from its image, 1 plus its binding plus 65536 times its set") \
+    X(offset, NULL, "bytes added to the address, or the channels that an image instruction leaves out") \
+    X(access, "plain readonly volatile uniform", "readonly: nothing writes it; volatile: each access counts; uniform: an input that is the same in all lanes") \
+    X(operation, "none iadd imul smin smax umin umax and or xor fadd fmul fmin fmax exchange compare_exchange", "what an atomic or a reduction computes") \
+    X(name, TEXT_ATTRIBUTE, "the SPIR-V name of a built-in, or of what the instruction stands for") \
     X(early, NULL, "1 if no result may overlap an operand") \
     X(fixed, NULL, "1 plus the first register of the results or, without results, of the operands, which lie side by side") \
     X(file, TEXT_ATTRIBUTE, "the source file") \
@@ -30,6 +38,42 @@
     X(defaulted, TEXT_ATTRIBUTE, "the specialization constants that nobody set")
 /* clang-format on */
 
+enum space {
+    SPACE_STORAGE,
+    SPACE_UNIFORM,
+    SPACE_PUSH,
+    SPACE_SHARED,
+    SPACE_PRIVATE,
+    SPACE_GLOBAL, /* reached by a buffer device address */
+    /* A built-in has a `name`, and its components are 4 bytes apart. Any other input or output is at
+     * 16 times its location plus 4 times its component. */
+    SPACE_INPUT,
+    SPACE_OUTPUT,
+    SPACE_IMAGE,
+};
+
+enum access { ACCESS_PLAIN, ACCESS_READONLY, ACCESS_VOLATILE, ACCESS_UNIFORM };
+
+enum operation {
+    OPERATION_NONE,
+    OPERATION_IADD,
+    OPERATION_IMUL,
+    OPERATION_SMIN,
+    OPERATION_SMAX,
+    OPERATION_UMIN,
+    OPERATION_UMAX,
+    OPERATION_AND,
+    OPERATION_OR,
+    OPERATION_XOR,
+    OPERATION_FADD,
+    OPERATION_FMUL,
+    OPERATION_FMIN,
+    OPERATION_FMAX,
+    OPERATION_EXCHANGE,
+    /* The data is two elements: the first is stored if memory holds the second. */
+    OPERATION_COMPARE_EXCHANGE,
+};
+
 #define ATTRIBUTE_FIELD(name, ...) uint32_t name;
 
 struct attributes {
@@ -44,5 +88,16 @@ struct function_attributes {
  * writes has no effect. */
 unsigned effects_of(enum opcode opcode, const struct attributes *attributes);
 enum opcode_class class_of(enum opcode opcode, const struct attributes *attributes);
+
+/* The opcode that computes the operation; OP_COPY for none and for the exchanges. */
+enum opcode operation_opcode(enum operation operation);
+
+static inline unsigned operand_bits(const struct attributes *attributes)
+{
+    return attributes->bits ? attributes->bits : 32;
+}
+
+/* Of an arithmetic instruction. */
+unsigned result_bits(enum opcode opcode, const struct attributes *attributes);
 
 #endif

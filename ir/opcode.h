@@ -39,6 +39,11 @@ enum opcode_flag {
     OPCODE_TERMINATOR = 1,
     OPCODE_FLOAT_OPERANDS = 2, /* a decimal immediate is a float of the instruction's size */
     OPCODE_COMMUTATIVE = 4,    /* in its first two operands */
+    OPCODE_ARITHMETIC = 8,     /* its one result follows from its operands alone */
+    OPCODE_COMPARES = 16,      /* its result is a boolean */
+    OPCODE_CONVERTS = 32,      /* its result has `to` bits */
+    OPCODE_ADDRESSES = 64,     /* its first operand is an address */
+    OPCODE_UNIFORM = 128,      /* its result is the same in all lanes, whatever its operands */
 };
 
 #include "ir/opcode_table.h"
