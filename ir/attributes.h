@@ -23,6 +23,7 @@
     X(access, "plain readonly volatile uniform", "readonly: nothing writes it; volatile: each access counts; uniform: an input that is the same in all lanes") \
     X(operation, "none iadd imul smin smax umin umax and or xor fadd fmul fmin fmax exchange compare_exchange", "what an atomic or a reduction computes") \
     X(name, TEXT_ATTRIBUTE, "the SPIR-V name of a built-in, or of what the instruction stands for") \
+    X(unroll, NULL, "1 on the phis of a loop that asks to be unrolled") \
     X(early, NULL, "1 if no result may overlap an operand") \
     X(fixed, NULL, "1 plus the first register of the results or, without results, of the operands, which lie side by side") \
     X(file, TEXT_ATTRIBUTE, "the source file") \
