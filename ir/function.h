@@ -16,6 +16,9 @@ typedef uint32_t value_id, instruction_id, block_id;
 
 enum { MAX_WIDTH = 256, MAX_INSTRUCTIONS = 4000000, MAX_REGS = 65535, MAX_LOOP_DEPTH = 250 };
 
+/* Keeps every sum of frequencies finite. */
+#define MAX_FREQUENCY 1e100
+
 enum operand_kind { OPERAND_VALUE, OPERAND_IMMEDIATE, OPERAND_BLOCK };
 
 /* A phi's operands are pairs of a block and a value, in the order in which they were written. */

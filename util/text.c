@@ -107,6 +107,17 @@ bool text_ends_with(const char *text, const char *ending)
     return length >= tail && strcasecmp(text + length - tail, ending) == 0;
 }
 
+static int compare_strings(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+void sort_strings(string_array list)
+{
+    if (list.count)
+        qsort(list.items, list.count, sizeof *list.items, compare_strings);
+}
+
 bool parse_unsigned(const char *text, uint64_t least, uint64_t most, uint64_t *number)
 {
     char *end;

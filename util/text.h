@@ -31,6 +31,8 @@ struct bytes buffer_bytes(const struct buffer *buffer);
 string_array text_split(struct arena *arena, const char *text, const char *separators);
 bool text_ends_with(const char *text, const char *ending); /* in any letter case */
 
+void sort_strings(string_array list); /* by bytes */
+
 /* Each accepts only a whole text that is a decimal number; a real must be finite. */
 bool parse_unsigned(const char *text, uint64_t least, uint64_t most, uint64_t *number);
 bool parse_real(const char *text, double *number);
@@ -43,6 +45,11 @@ struct names {
 
 #define NAMES_OF(array) ((struct names){array, COUNT_OF(array), sizeof((array)[0])})
 #define NAMES_IN(rows, count, field) ((struct names){&(rows)[0].field, count, sizeof((rows)[0])})
+
+static inline struct names names_listed(string_array list)
+{
+    return (struct names){list.items, list.count, sizeof *list.items};
+}
 
 struct error;
 /* The row of `name`, in any letter case. Otherwise NONE, with an error that calls it an unknown

@@ -1,0 +1,178 @@
+/* In SSA two values interfere exactly where their live ranges overlap, if an unread result is taken
+ * to live for a moment. So each class keeps its ranges, hashed by class and block, and a merge tests
+ * and moves those of the smaller class. */
+#include "ir/analysis/home_slots.h"
+
+#include <stdlib.h>
+
+/* Instruction i reads at 2i and writes at 2i + 1. `end` is exclusive. */
+struct range {
+    uint32_t start, end;
+    block_id block;
+    value_id owner; /* the class's root */
+    uint32_t next_of_class, next_in_bucket;
+};
+
+struct merger {
+    const struct function *f;
+    struct arena *arena;
+    ARRAY(struct range) ranges;
+    value_id *parent;
+    uint32_t *first_range, *range_count; /* of each class */
+    uint32_t *buckets, bucket_shift;
+};
+
+static void open_range(struct merger *m, value_id value, block_id block, uint32_t start)
+{
+    array_push(m->arena, &m->ranges, (struct range){start, start + 1, block, value, m->first_range[value], NONE});
+    m->first_range[value] = m->ranges.count - 1;
+    m->range_count[value]++;
+}
+
+static void find_ranges(struct merger *m, const struct liveness *liveness, const bool *at_a_phi)
+{
+    const struct function *f = m->f;
+    for_each_block (block, f) {
+        uint32_t start = 2 * f->blocks[block].first;
+        for_each_id (value, live_in(liveness, block))
+            if (at_a_phi[value])
+                open_range(m, value, block, start);
+        for_each_phi (phi, f, block)
+            if (!liveness->read[phi_result(f, phi)])
+                open_range(m, phi_result(f, phi), block, start);
+        for_each_non_phi (i, f, block) {
+            for_each_id (value, uses_of(f, i))
+                if (at_a_phi[value])
+                    m->ranges.items[m->first_range[value]].end = 2 * i + 1;
+            for_each_result (value, f, i)
+                if (at_a_phi[value])
+                    open_range(m, value, block, 2 * i + 1);
+        }
+        for_each_id (value, live_out(liveness, block))
+            if (at_a_phi[value])
+                m->ranges.items[m->first_range[value]].end = 2 * f->blocks[block].terminator + 2;
+    }
+}
+
+static uint32_t *bucket_of(const struct merger *m, value_id owner, block_id block)
+{
+    return &m->buckets[(owner * 0x9e3779b1U + block * 0x85ebca6bU) >> m->bucket_shift];
+}
+
+static void hash_range(struct merger *m, uint32_t id)
+{
+    struct range *range = &m->ranges.items[id];
+    uint32_t *bucket = bucket_of(m, range->owner, range->block);
+    range->next_in_bucket = *bucket;
+    *bucket = id;
+}
+
+static bool interfere(const struct merger *m, value_id small, value_id large)
+{
+    const struct range *ranges = m->ranges.items;
+    for (uint32_t a = m->first_range[small]; a != NONE; a = ranges[a].next_of_class)
+        for (uint32_t b = *bucket_of(m, large, ranges[a].block); b != NONE; b = ranges[b].next_in_bucket)
+            if (ranges[b].owner == large && ranges[a].start < ranges[b].end && ranges[b].start < ranges[a].end)
+                return true;
+    return false;
+}
+
+static void try_merge(struct merger *m, value_id a, value_id b)
+{
+    a = union_find_root(m->parent, a);
+    b = union_find_root(m->parent, b);
+    value_id small = m->range_count[a] < m->range_count[b] ? a : b, large = small == a ? b : a;
+    if (a == b || interfere(m, small, large))
+        return;
+    struct range *ranges = m->ranges.items;
+    for (uint32_t id = m->first_range[small], next; id != NONE; id = next) {
+        uint32_t *link = bucket_of(m, small, ranges[id].block);
+        while (*link != id)
+            link = &ranges[*link].next_in_bucket;
+        *link = ranges[id].next_in_bucket;
+        ranges[id].owner = large;
+        hash_range(m, id);
+        next = ranges[id].next_of_class;
+        ranges[id].next_of_class = m->first_range[large];
+        m->first_range[large] = id;
+    }
+    m->parent[small] = large;
+    m->range_count[large] += m->range_count[small];
+}
+
+struct heat {
+    double frequency;
+    block_id block;
+};
+
+static int hotter_first(const void *left, const void *right)
+{
+    const struct heat *a = left, *b = right;
+    return (a->frequency < b->frequency) - (a->frequency > b->frequency);
+}
+
+/* For each block that leads to a phi, how many distinct frequencies of such blocks are higher. */
+static uint32_t *rank_by_heat(struct arena *arena, const struct function *f)
+{
+    struct heat *heats = arena_raw(arena, struct heat, f->block_count);
+    uint32_t count = 0, *rank = arena_raw(arena, uint32_t, f->block_count);
+    for_each_block (block, f)
+        if (is_phi(f, f->blocks[block].first))
+            for_each_id (from, predecessors_of(f, block))
+                heats[count++] = (struct heat){f->blocks[from].frequency, from};
+    qsort(heats, count, sizeof *heats, hotter_first);
+    for (uint32_t at = 0, higher = 0; at < count; at++) {
+        higher += at && heats[at].frequency != heats[at - 1].frequency;
+        rank[heats[at].block] = higher;
+    }
+    return rank;
+}
+
+static void merge_classes(struct merger *m, const struct liveness *liveness)
+{
+    const struct function *f = m->f;
+    struct arena *arena = m->arena;
+    const uint32_t *rank = rank_by_heat(arena, f);
+    bool *at_a_phi = arena_new(arena, bool, f->value_count);
+    id_array results = {0}, operands = {0}, ranks = {0};
+    for_each_block (block, f) {
+        for_each_phi (phi, f, block) {
+            struct operands pairs = operands_of(f, phi);
+            for (uint32_t at = 0; at < pairs.count; at += 2) {
+                at_a_phi[phi_result(f, phi)] = at_a_phi[pairs.items[at + 1].id] = true;
+                array_push(arena, &results, phi_result(f, phi));
+                array_push(arena, &operands, pairs.items[at + 1].id);
+                array_push(arena, &ranks, rank[pairs.items[at].id]);
+            }
+        }
+    }
+    if (!results.count)
+        return;
+
+    m->first_range = arena_ids(arena, f->value_count);
+    m->range_count = arena_new(arena, uint32_t, f->value_count);
+    find_ranges(m, liveness, at_a_phi);
+    m->bucket_shift = (uint32_t)__builtin_clz(m->ranges.count);
+    m->buckets = arena_ids(arena, (size_t)1 << (32 - m->bucket_shift));
+    for (uint32_t id = 0; id < m->ranges.count; id++)
+        hash_range(m, id);
+    const uint32_t *in_order = id_lists_group(arena, f->block_count, ranks.items, NULL, ranks.count).items;
+    for (uint32_t at = 0; at < results.count; at++)
+        try_merge(m, results.items[in_order[at]], operands.items[in_order[at]]);
+}
+
+const uint32_t *find_home_slots(struct arena *arena, const struct function *f, const struct liveness *liveness)
+{
+    struct arena scratch = {0};
+    struct merger m = {.f = f, .arena = &scratch, .parent = arena_raw(&scratch, value_id, f->value_count)};
+    for (value_id value = 0; value < f->value_count; value++)
+        m.parent[value] = value;
+    merge_classes(&m, liveness);
+    uint32_t *slot = arena_ids(arena, f->value_count);
+    for (value_id value = 0; value < f->value_count; value++) {
+        value_id root = union_find_root(m.parent, value);
+        slot[value] = slot[root] = MIN(slot[root], value);
+    }
+    arena_free(&scratch);
+    return slot;
+}
