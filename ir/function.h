@@ -16,8 +16,10 @@ typedef uint32_t value_id, instruction_id, block_id;
 
 enum { MAX_WIDTH = 256, MAX_INSTRUCTIONS = 4000000, MAX_REGS = 65535, MAX_LOOP_DEPTH = 250 };
 
-/* Keeps every sum of frequencies finite. */
+/* These keep every sum of frequencies finite: the most that one loop adds to an estimate, and the
+ * most that an input may give. */
 #define MAX_FREQUENCY 1e100
+#define MAX_GIVEN_FREQUENCY 1e150
 
 enum operand_kind { OPERAND_VALUE, OPERAND_IMMEDIATE, OPERAND_BLOCK };
 

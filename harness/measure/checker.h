@@ -35,4 +35,8 @@ struct check {
 bool check_plan(struct arena *arena, const struct check *check, struct residency *residency,
                 struct error *error);
 
+/* The part of check_plan that follows registers, for a plan that has passed the rest. Assignment
+ * builds on it, so it is timed as part of assignment. */
+bool find_residency(struct arena *arena, const struct check *check, struct residency *residency, struct error *error);
+
 #endif

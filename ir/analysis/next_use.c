@@ -34,9 +34,6 @@ static void look_past_end(struct solver *s, block_id block)
             uint32_t through = saturated(edge + s->result->at_entry[at]);
             *distance = successors.count > 1 ? MIN(*distance, through) : through;
         }
-        /* On a back edge, the results of the phis are not the values that leave under their names. */
-        for_each_phi (phi, f, next)
-            s->distance[phi_result(f, phi)] = NO_USE;
         for_each_phi (phi, f, next)
             s->distance[phi_operand(f, phi, block)] = length;
     }
