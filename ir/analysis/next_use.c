@@ -82,14 +82,19 @@ static bool update_entry(struct solver *s, block_id block)
     return changed;
 }
 
+struct next_use next_use_new(struct arena *arena, const struct function *f, const struct liveness *liveness)
+{
+    return (struct next_use){arena_raw(arena, uint32_t, liveness->live_in.start[f->block_count]),
+                             arena_raw(arena, uint32_t, f->instructions[f->instruction_count].first_use),
+                             arena_raw(arena, uint32_t, f->value_count)};
+}
+
 const struct next_use *find_next_use(struct arena *arena, const struct function *f, const struct liveness *liveness, const struct loops *loops, uint32_t exit_weight)
 {
     struct arena scratch = {0};
     uint32_t entries = liveness->live_in.start[f->block_count];
     struct next_use *result = arena_new(arena, struct next_use, 1);
-    *result = (struct next_use){arena_raw(arena, uint32_t, entries),
-                                arena_raw(arena, uint32_t, f->instructions[f->instruction_count].first_use),
-                                arena_raw(arena, uint32_t, f->value_count)};
+    *result = next_use_new(arena, f, liveness);
     struct solver s = {f, liveness, loops, exit_weight, result, arena_raw(&scratch, uint32_t, f->value_count), arena_raw(&scratch, bool, entries)};
     bool *stale = arena_raw(&scratch, bool, f->block_count);
     for_each_block (block, f) {

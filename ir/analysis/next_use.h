@@ -17,6 +17,9 @@ struct next_use {
     uint32_t *after_definition; /* of each result of a non-phi */
 };
 
+/* The arrays, not initialised. */
+struct next_use next_use_new(struct arena *arena, const struct function *f, const struct liveness *liveness);
+
 const struct next_use *find_next_use(struct arena *arena, const struct function *f,
                                      const struct liveness *liveness, const struct loops *loops,
                                      uint32_t exit_weight);
