@@ -60,3 +60,13 @@ const char *block_name_in(const struct function *f, block_id block, struct name 
     snprintf(space->text, sizeof space->text, "b%u", block);
     return space->text;
 }
+
+struct id_lists find_users(struct arena *arena, const struct function *f)
+{
+    uint32_t count = f->instructions[f->instruction_count].first_use;
+    instruction_id *users = arena_raw(arena, instruction_id, count);
+    for (instruction_id i = 0; i < f->instruction_count; i++)
+        for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use; use++)
+            users[use] = i;
+    return id_lists_group(arena, f->value_count, f->uses, users, count);
+}

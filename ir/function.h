@@ -175,6 +175,9 @@ static inline unsigned instruction_effects(const struct function *f, instruction
     return effects_of((enum opcode)f->instructions[i].opcode, &f->attributes[i]);
 }
 
+/* Of each value: the instructions that read it, in text order; a phi once for each edge. */
+struct id_lists find_users(struct arena *arena, const struct function *f);
+
 /* Sums of widths. */
 uint32_t words_read(const struct function *f, instruction_id i);
 uint32_t words_written(const struct function *f, instruction_id i);

@@ -5,7 +5,6 @@
 #include "ir/sir/tokens.h"
 #include "util/file.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -167,8 +166,8 @@ static bool take_attributes(struct parser *p, struct attributes *attributes)
             return false;
     }
     uint32_t bits = attributes->bits;
-    if (bits && bits != 8 && bits != 16 && bits != 32 && bits != 64)
-        return refuse(p, "bits must be 8, 16, 32 or 64");
+    if (bits > 1 && bits != 8 && bits != 16 && bits != 32 && bits != 64)
+        return refuse(p, "bits must be 1, 8, 16, 32 or 64");
     return end_line(p);
 }
 
@@ -179,7 +178,7 @@ static uint64_t immediate_bits(const char *text, bool floating, uint32_t size)
     bool negative = text[0] == '-', hexadecimal = strncasecmp(text + negative, "0x", 2) == 0;
     uint64_t bits = strtoull(text, &end, hexadecimal ? 16 : 10);
     if (end != text && !*end && (hexadecimal || !floating))
-        return negative && size < 64 ? bits & ((UINT64_C(1) << size) - 1) : bits;
+        return negative ? bits & low_bits(size) : bits;
     double number = size == 32 ? strtof(text, &end) : strtod(text, &end);
     if (end != text && !*end)
         return float_to_bits(number, MAX(size, 16U));
