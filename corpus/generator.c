@@ -70,13 +70,16 @@ static uint32_t pick_written(struct generator *g)
     return below(g, g->region ? g->variable_count / 4 + 1 : g->variable_count);
 }
 
-static struct draft_instruction *emit(struct generator *g, enum opcode opcode, const value_id *results, uint32_t result_count, const struct operand *operands, uint32_t operand_count)
+static struct draft_instruction *emit(struct generator *g, enum opcode opcode,
+                                      const value_id *results, uint32_t result_count,
+                                      const struct operand *operands, uint32_t operand_count)
 {
     draft_add(g->draft, g->block, opcode, results, result_count, operands, operand_count);
     return &array_last(&g->draft->instructions);
 }
 
-static value_id compute(struct generator *g, enum opcode opcode, uint32_t width, const struct operand *operands, uint32_t count)
+static value_id compute(struct generator *g, enum opcode opcode, uint32_t width,
+                        const struct operand *operands, uint32_t count)
 {
     value_id result = draft_value(g->draft, width);
     emit(g, opcode, &result, 1, operands, count);
@@ -86,14 +89,16 @@ static value_id compute(struct generator *g, enum opcode opcode, uint32_t width,
 static struct operand read_word(struct generator *g)
 {
     uint32_t variable = pick_read(g);
-    return variable_width(g, variable) == 1 ? value_operand(g->values[variable]) : immediate_operand(below(g, 9));
+    return variable_width(g, variable) == 1 ? value_operand(g->values[variable])
+                                            : immediate_operand(below(g, 9));
 }
 
 static void add_opaque(struct generator *g, uint32_t first_written)
 {
     struct operand operands[MOST_OPERANDS];
     value_id results[MOST_RESULTS];
-    uint32_t operand_count = below(g, percent(g, 15) ? MOST_OPERANDS + 1 : 3), result_count = percent(g, 80) ? 1 : below(g, MOST_RESULTS + 1);
+    uint32_t operand_count = below(g, percent(g, 15) ? MOST_OPERANDS + 1 : 3),
+             result_count = percent(g, 80) ? 1 : below(g, MOST_RESULTS + 1);
     for (uint32_t at = 0; at < operand_count; at++)
         operands[at] = value_operand(g->values[pick_read(g)]);
     for (uint32_t at = 0; at < result_count; at++) {
@@ -106,7 +111,8 @@ static void add_opaque(struct generator *g, uint32_t first_written)
 
 static void add_instruction(struct generator *g)
 {
-    uint32_t variable = pick_written(g), width = variable_width(g, variable), kind = below(g, 100), other = pick_read(g);
+    uint32_t variable = pick_written(g), width = variable_width(g, variable), kind = below(g, 100),
+             other = pick_read(g);
     if (kind < 4 && variable_width(g, other) == width) {
         /* No instruction, but it makes phis exchange values and share operands. */
         value_id held = g->values[variable];
@@ -139,8 +145,10 @@ static struct operand condition(struct generator *g)
 
 static struct region open_region(struct generator *g, uint32_t counter)
 {
-    struct region region = {.outside = arena_copy(g->arena, g->values, g->variable_count * sizeof(value_id))};
-    uint32_t most = MIN(g->shape->phis, g->variable_count), wanted = percent(g, 30) ? most : below(g, most + 1);
+    struct region region = {
+        .outside = arena_copy(g->arena, g->values, g->variable_count * sizeof(value_id))};
+    uint32_t most = MIN(g->shape->phis, g->variable_count),
+             wanted = percent(g, 30) ? most : below(g, most + 1);
     for (uint32_t variable = 0; variable < g->variable_count; variable++)
         if (below(g, g->variable_count - variable) < wanted - region.variables.count)
             array_push(g->arena, &region.variables, variable);
@@ -149,7 +157,8 @@ static struct region open_region(struct generator *g, uint32_t counter)
     return region;
 }
 
-static void add_edge(struct generator *g, const struct region *region, edge_array *edges, struct operand *target)
+static void add_edge(struct generator *g, const struct region *region, edge_array *edges,
+                     struct operand *target)
 {
     struct edge edge = {g->block, target, arena_raw(g->arena, value_id, region->variables.count)};
     for (uint32_t at = 0; at < region->variables.count; at++)
@@ -159,7 +168,8 @@ static void add_edge(struct generator *g, const struct region *region, edge_arra
 
 static void jump(struct generator *g, const struct region *region, edge_array *edges)
 {
-    add_edge(g, region, edges, emit(g, OP_JMP, NULL, 0, &(struct operand){OPERAND_BLOCK, NONE, 0}, 1)->operands);
+    add_edge(g, region, edges,
+             emit(g, OP_JMP, NULL, 0, &(struct operand){OPERAND_BLOCK, NONE, 0}, 1)->operands);
 }
 
 /* Returns the two targets. */
@@ -184,12 +194,14 @@ static block_id start_join(struct generator *g, const struct region *region)
     return g->block;
 }
 
-static void connect(struct generator *g, const struct region *region, block_id join, const edge_array *edges)
+static void connect(struct generator *g, const struct region *region, block_id join,
+                    const edge_array *edges)
 {
     for (uint32_t at = 0; at < edges->count; at++)
         edges->items[at].target->id = join;
     for (uint32_t row = 0; row < region->variables.count; row++) {
-        struct draft_instruction *phi = &g->draft->instructions.items[g->draft->blocks.items[join].instructions.items[row]];
+        struct draft_instruction *phi =
+            &g->draft->instructions.items[g->draft->blocks.items[join].instructions.items[row]];
         phi->operands = arena_raw(g->arena, struct operand, 2 * edges->count);
         for (uint32_t at = 0; at < edges->count; at++) {
             phi->operands[phi->operand_count++] = block_operand(edges->items[at].from);
@@ -207,7 +219,9 @@ static void add_choice(struct generator *g, uint32_t blocks, uint32_t arms)
     operands[0] = condition(g);
     for (uint32_t at = 1; at < 2 * arms; at++)
         operands[at] = at % 2 ? block_operand(NONE) : immediate_operand(at / 2 - 1);
-    struct operand *targets = arms == 2 ? branch(g, operands[0]) : emit(g, OP_SWITCH, NULL, 0, operands, 2 * arms)->operands + 1;
+    struct operand *targets = arms == 2
+                                  ? branch(g, operands[0])
+                                  : emit(g, OP_SWITCH, NULL, 0, operands, 2 * arms)->operands + 1;
     for (uint32_t arm = 0; arm < arms; arm++) {
         memcpy(g->values, region.outside, g->variable_count * sizeof(value_id));
         go_to(g, &targets[arms == 2 ? arm : 2 * arm]);
@@ -344,7 +358,11 @@ static void add_sequence(struct generator *g, const struct region *region, uint3
 struct function *generate_function(uint64_t seed, const struct shape *shape)
 {
     struct draft *draft = draft_new("generated");
-    struct generator g = {.arena = &draft->arena, .random = {seed}, .shape = shape, .draft = draft, .block = draft_block(draft)};
+    struct generator g = {.arena = &draft->arena,
+                          .random = {seed},
+                          .shape = shape,
+                          .draft = draft,
+                          .block = draft_block(draft)};
     g.values = arena_raw(g.arena, value_id, shape->pressure + shape->loop_depth + 1);
     for (uint32_t words = 0; words < shape->pressure || !words;) {
         uint32_t width = percent(&g, 30) ? 1 + below(&g, shape->max_width) : 1;
@@ -352,11 +370,13 @@ struct function *generate_function(uint64_t seed, const struct shape *shape)
         words += width;
     }
     uint32_t fixed = 2 * g.variable_count + 2 * shape->blocks;
-    g.block_length = MAX((shape->instructions - MIN(shape->instructions, fixed)) / MAX(shape->blocks, 1U), 1U);
+    g.block_length =
+        MAX((shape->instructions - MIN(shape->instructions, fixed)) / MAX(shape->blocks, 1U), 1U);
     add_sequence(&g, NULL, shape->blocks - MIN(shape->blocks, 1U));
     for (uint32_t variable = 0; variable < g.variable_count; variable++)
         if (percent(&g, 80))
-            emit(&g, OP_OPAQUE, NULL, 0, &(struct operand){OPERAND_VALUE, g.values[variable], 0}, 1);
+            emit(&g, OP_OPAQUE, NULL, 0, &(struct operand){OPERAND_VALUE, g.values[variable], 0},
+                 1);
     emit(&g, OP_RET, NULL, 0, NULL, 0);
     struct function *f = draft_finish_pass(draft, NULL);
     estimate_frequencies(f, &GENERIC_FREQUENCY_MODEL);

@@ -100,7 +100,8 @@ struct draft *draft_from(const struct function *f)
         listed[i] = i;
         array_push(arena, &draft->instructions,
                    (struct draft_instruction){(enum opcode)from->opcode, result_count(f, i),
-                                              operands_of(f, i).count, 0, results + from->first_result,
+                                              operands_of(f, i).count, 0,
+                                              results + from->first_result,
                                               operands + from->first_operand, f->attributes[i]});
     }
 
@@ -109,8 +110,11 @@ struct draft *draft_from(const struct function *f)
         const struct block *block = &f->blocks[b];
         uint32_t count = block->terminator + 1 - block->first;
         array_push(arena, &draft->blocks,
-                   (struct draft_block){{listed + block->first, count, count}, block->frequency,
-                                        block->frequency_given, 0, block->name});
+                   (struct draft_block){{listed + block->first, count, count},
+                                        block->frequency,
+                                        block->frequency_given,
+                                        0,
+                                        block->name});
     }
     return draft;
 }

@@ -35,8 +35,9 @@ static void allocate(struct numbering *n, id_array layout)
     f->operands = arena_raw(arena, struct operand, n->operand_count);
     f->attributes = arena_raw(arena, struct attributes, f->instruction_count);
     f->value_names = arena_new(arena, const char *, f->value_count);
-    n->origins = (struct origins){arena_copy(arena, layout.items, layout.count * sizeof(block_id)),
-                                  arena_ids(arena, f->instruction_count), arena_ids(arena, f->value_count)};
+    n->origins =
+        (struct origins){arena_copy(arena, layout.items, layout.count * sizeof(block_id)),
+                         arena_ids(arena, f->instruction_count), arena_ids(arena, f->value_count)};
     n->new_block = arena_ids(&n->draft->arena, n->draft->blocks.count);
     n->new_value = arena_ids(&n->draft->arena, n->draft->values.count);
 }
@@ -60,18 +61,26 @@ static void number_definitions(struct numbering *n)
     for_each_block (b, f) {
         const struct draft_block *from = &n->draft->blocks.items[n->origins.blocks[b]];
         n->new_block[n->origins.blocks[b]] = b;
-        f->blocks[b] = (struct block){i, i, i + from->instructions.count - 1, 0, from->frequency,
-                                      from->frequency_given, from->name ? arena_string(&f->arena, from->name) : NULL};
+        f->blocks[b] = (struct block){i,
+                                      i,
+                                      i + from->instructions.count - 1,
+                                      0,
+                                      from->frequency,
+                                      from->frequency_given,
+                                      from->name ? arena_string(&f->arena, from->name) : NULL};
         for_each_id (old, from->instructions) {
             const struct draft_instruction *instruction = &n->draft->instructions.items[old];
             bool phi = instruction->opcode == OP_PHI;
             f->blocks[b].first_non_phi += phi;
-            f->instructions[i] = (struct instruction){(uint16_t)instruction->opcode, !phi && instruction->attributes.early, b, v, 0, 0};
+            f->instructions[i] = (struct instruction){
+                (uint16_t)instruction->opcode, !phi && instruction->attributes.early, b, v, 0, 0};
             f->attributes[i] = instruction->attributes;
             n->origins.instructions[i] = old;
             for (uint32_t at = 0; at < instruction->result_count; at++, v++) {
                 const struct draft_value *value = &n->draft->values.items[instruction->results[at]];
-                f->values[v] = (struct value){i, value->width, value->padding, (uint8_t)remat_level_of(instruction), value->register_class};
+                f->values[v] =
+                    (struct value){i, value->width, value->padding,
+                                   (uint8_t)remat_level_of(instruction), value->register_class};
                 f->value_names[v] = value->name ? arena_string(&f->arena, value->name) : NULL;
                 n->origins.values[v] = instruction->results[at];
                 n->new_value[instruction->results[at]] = v;
@@ -87,7 +96,8 @@ static bool number_operands(struct numbering *n, struct error *error)
     struct function *f = n->f;
     uint32_t count = 0;
     for (instruction_id i = 0; i < f->instruction_count; i++) {
-        const struct draft_instruction *instruction = &n->draft->instructions.items[n->origins.instructions[i]];
+        const struct draft_instruction *instruction =
+            &n->draft->instructions.items[n->origins.instructions[i]];
         f->instructions[i].first_operand = count;
         for (uint32_t at = 0; at < instruction->operand_count; at++) {
             struct operand operand = instruction->operands[at];
@@ -97,7 +107,9 @@ static bool number_operands(struct numbering *n, struct error *error)
                 value_id old = draft_resolve(n->draft, operand.id);
                 operand.id = n->new_value[old];
                 if (operand.id == NONE)
-                    return fail_at(error, n->draft->path, instruction->text_line, "%s is used, but no reachable block defines it", draft_value_label(n->draft, old));
+                    return fail_at(error, n->draft->path, instruction->text_line,
+                                   "%s is used, but no reachable block defines it",
+                                   draft_value_label(n->draft, old));
             }
             f->operands[count++] = operand;
         }
@@ -118,8 +130,10 @@ static void link_blocks(struct function *f, struct arena *scratch)
             }
         }
     }
-    f->successors = id_lists_group(&f->arena, f->block_count, sources.items, targets.items, sources.count);
-    f->predecessors = id_lists_group(&f->arena, f->block_count, targets.items, sources.items, sources.count);
+    f->successors =
+        id_lists_group(&f->arena, f->block_count, sources.items, targets.items, sources.count);
+    f->predecessors =
+        id_lists_group(&f->arena, f->block_count, targets.items, sources.items, sources.count);
     for_each_block (block, f) {
         struct ids predecessors = predecessors_of(f, block);
         for (uint32_t at = 0; at < predecessors.count; at++)
@@ -157,11 +171,13 @@ static void list_uses(struct function *f, struct arena *scratch)
         f->instructions[i].first_use = count;
         if (is_phi(f, i)) {
             for (uint32_t at = 0; at < operands.count; at += 2)
-                f->uses[count + f->blocks[operands.items[at].id].predecessor_index] = operands.items[at + 1].id;
+                f->uses[count + f->blocks[operands.items[at].id].predecessor_index] =
+                    operands.items[at + 1].id;
             count += operands.count / 2;
             continue;
         }
-        for (const struct operand *operand = operands.items; operand < operands.items + operands.count; operand++) {
+        for (const struct operand *operand = operands.items;
+             operand < operands.items + operands.count; operand++) {
             if (operand->kind == OPERAND_VALUE && last_user[operand->id] != i) {
                 last_user[operand->id] = i;
                 f->uses[count++] = operand->id;

@@ -33,7 +33,8 @@ uint32_t least_regs(const struct function *f, instruction_id *neediest)
     for_each_block (block, f) {
         for_each_non_phi (i, f, block) {
             uint32_t read = words_read(f, i), written = words_written(f, i);
-            uint32_t needed = f->instructions[i].early_clobber ? read + written : MAX(read, written);
+            uint32_t needed =
+                f->instructions[i].early_clobber ? read + written : MAX(read, written);
             if (needed > least) {
                 least = needed;
                 at = i;
@@ -66,7 +67,8 @@ struct id_lists find_users(struct arena *arena, const struct function *f)
     uint32_t count = f->instructions[f->instruction_count].first_use;
     instruction_id *users = arena_raw(arena, instruction_id, count);
     for (instruction_id i = 0; i < f->instruction_count; i++)
-        for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use; use++)
+        for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use;
+             use++)
             users[use] = i;
     return id_lists_group(arena, f->value_count, f->uses, users, count);
 }

@@ -8,7 +8,8 @@ bool *find_reachable(struct draft *draft)
     reachable[stack[0] = 0] = true;
     for (uint32_t count = 1; count;) {
         const struct draft_instruction *end = draft_terminator(draft, stack[--count]);
-        for (const struct operand *to = end->operands; to < end->operands + end->operand_count; to++)
+        for (const struct operand *to = end->operands; to < end->operands + end->operand_count;
+             to++)
             if (to->kind == OPERAND_BLOCK && !reachable[to->id])
                 reachable[stack[count++] = to->id] = true;
     }
@@ -22,7 +23,8 @@ struct id_lists draft_predecessors(struct draft *draft)
     block_id *last_source = arena_ids(arena, draft->blocks.count);
     for (block_id block = 0; block < draft->blocks.count; block++) {
         const struct draft_instruction *end = draft_terminator(draft, block);
-        for (const struct operand *to = end->operands; to < end->operands + end->operand_count; to++) {
+        for (const struct operand *to = end->operands; to < end->operands + end->operand_count;
+             to++) {
             if (to->kind != OPERAND_BLOCK || last_source[to->id] == block)
                 continue;
             last_source[to->id] = block;
@@ -47,7 +49,8 @@ struct edge_blocks {
     id_array sources, targets;
 };
 
-static void split_edges_from(struct draft *draft, block_id block, const uint32_t *edges_into, struct edge_blocks *made)
+static void split_edges_from(struct draft *draft, block_id block, const uint32_t *edges_into,
+                             struct edge_blocks *made)
 {
     struct draft_instruction end = *draft_terminator(draft, block);
     for (uint32_t at = 0; end.opcode != OP_JMP && at < end.operand_count; at++) {
@@ -61,9 +64,12 @@ static void split_edges_from(struct draft *draft, block_id block, const uint32_t
 }
 
 /* `first_edge` gives, for a source, where its run of `edges` to the phi's block starts. */
-static void redirect_phi(struct draft *draft, struct draft_instruction *phi, const struct edge_blocks *made, struct ids edges, const uint32_t *first_edge)
+static void redirect_phi(struct draft *draft, struct draft_instruction *phi,
+                         const struct edge_blocks *made, struct ids edges,
+                         const uint32_t *first_edge)
 {
-    struct operand *pairs = arena_raw(&draft->arena, struct operand, phi->operand_count + 2 * edges.count);
+    struct operand *pairs =
+        arena_raw(&draft->arena, struct operand, phi->operand_count + 2 * edges.count);
     uint32_t count = 0;
     for (uint32_t at = 0; at < phi->operand_count; at += 2) {
         block_id from = phi->operands[at].id;
@@ -79,7 +85,8 @@ static void redirect_phi(struct draft *draft, struct draft_instruction *phi, con
 
 static void redirect_phis(struct draft *draft, const struct edge_blocks *made)
 {
-    struct id_lists by_target = id_lists_group(&draft->arena, made->first, made->targets.items, NULL, made->targets.count);
+    struct id_lists by_target =
+        id_lists_group(&draft->arena, made->first, made->targets.items, NULL, made->targets.count);
     uint32_t *first_edge = arena_ids(&draft->arena, made->first);
     for (block_id block = 0; block < made->first; block++) {
         struct ids edges = id_lists_at(&by_target, block);

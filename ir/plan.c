@@ -19,7 +19,8 @@ void plan_sort(struct plan *plan, const struct function *f, bool spills_first)
 {
     const struct edit *edits = plan->edits.items;
     uint32_t count = plan->edits.count, in_order = 1;
-    while (in_order < count && edit_place(edits[in_order - 1], spills_first) <= edit_place(edits[in_order], spills_first))
+    while (in_order < count && edit_place(edits[in_order - 1], spills_first) <=
+                                   edit_place(edits[in_order], spills_first))
         in_order++;
     if (in_order >= count)
         return;
@@ -27,7 +28,8 @@ void plan_sort(struct plan *plan, const struct function *f, bool spills_first)
     uint32_t *places = arena_raw(&scratch, uint32_t, count);
     for (uint32_t at = 0; at < count; at++)
         places[at] = edit_place(edits[at], spills_first);
-    const uint32_t *order = id_lists_group(&scratch, f->instruction_count << spills_first, places, NULL, count).items;
+    const uint32_t *order =
+        id_lists_group(&scratch, f->instruction_count << spills_first, places, NULL, count).items;
     const struct edit *unsorted = arena_copy(&scratch, edits, count * sizeof *edits);
     for (uint32_t at = 0; at < count; at++)
         plan->edits.items[at] = unsorted[order[at]];
@@ -55,12 +57,15 @@ bool plan_has_memory_phis(const struct function *f, const struct plan *plan)
     return false;
 }
 
-static double weight_of(const struct function *f, const double *frequencies, block_id block, value_id value)
+static double weight_of(const struct function *f, const double *frequencies, block_id block,
+                        value_id value)
 {
     return (frequencies ? frequencies[block] : f->blocks[block].frequency) * width_of(f, value);
 }
 
-static void count_slot_copies(const struct function *f, instruction_id phi, const uint32_t *home_slot, const double *frequencies, struct plan_counts *counts)
+static void count_slot_copies(const struct function *f, instruction_id phi,
+                              const uint32_t *home_slot, const double *frequencies,
+                              struct plan_counts *counts)
 {
     value_id result = phi_result(f, phi);
     for_each_id (from, predecessors_of(f, f->instructions[phi].block)) {
@@ -72,7 +77,9 @@ static void count_slot_copies(const struct function *f, instruction_id phi, cons
     }
 }
 
-struct plan_counts plan_count(const struct function *f, const struct plan *plan, const uint32_t *home_slot, const struct prices *prices, const double *frequencies)
+struct plan_counts plan_count(const struct function *f, const struct plan *plan,
+                              const uint32_t *home_slot, const struct prices *prices,
+                              const double *frequencies)
 {
     struct plan_counts counts = {0};
     for (uint32_t at = 0; at < plan->edits.count; at++) {

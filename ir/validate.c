@@ -8,13 +8,15 @@
 const char *draft_value_label(struct draft *draft, value_id value)
 {
     const char *name = draft->values.items[value].name;
-    return name ? arena_printf(&draft->arena, "%%%s", name) : arena_printf(&draft->arena, "%%%u", value);
+    return name ? arena_printf(&draft->arena, "%%%s", name)
+                : arena_printf(&draft->arena, "%%%u", value);
 }
 
 const char *draft_block_label(struct draft *draft, block_id block)
 {
     const char *name = draft->blocks.items[block].name;
-    return name ? arena_printf(&draft->arena, "@%s", name) : arena_printf(&draft->arena, "@b%u", block);
+    return name ? arena_printf(&draft->arena, "@%s", name)
+                : arena_printf(&draft->arena, "@b%u", block);
 }
 
 static bool operand_fits(const struct draft_instruction *instruction, uint32_t at)
@@ -54,7 +56,8 @@ static const char *operand_form(enum opcode opcode)
     }
 }
 
-static bool check_instruction(struct draft *draft, struct draft_instruction *instruction, struct error *error)
+static bool check_instruction(struct draft *draft, struct draft_instruction *instruction,
+                              struct error *error)
 {
     const struct opcode_info *info = &opcode_table[instruction->opcode];
     uint32_t count = instruction->operand_count;
@@ -62,8 +65,8 @@ static bool check_instruction(struct draft *draft, struct draft_instruction *ins
         return refuse(draft, instruction, "%s has %d result%s, not %u", info->name, info->results,
                       info->results == 1 ? "" : "s", instruction->result_count);
     if (info->operands != ANY_COUNT && (uint32_t)info->operands != count)
-        return refuse(draft, instruction, "%s takes %d operand%s, not %u", info->name, info->operands,
-                      info->operands == 1 ? "" : "s", count);
+        return refuse(draft, instruction, "%s takes %d operand%s, not %u", info->name,
+                      info->operands, info->operands == 1 ? "" : "s", count);
     bool fits = instruction->opcode != OP_PHI || count % 2 == 0;
     if (instruction->opcode == OP_SWITCH)
         fits = count > 1 && instruction->operands[count - 1].kind == OPERAND_BLOCK;
@@ -73,18 +76,22 @@ static bool check_instruction(struct draft *draft, struct draft_instruction *ins
         if (operand->kind == OPERAND_VALUE)
             operand->id = draft_resolve(draft, operand->id);
     }
-    return fits || refuse(draft, instruction, "%s takes %s", info->name, operand_form(instruction->opcode));
+    return fits ||
+           refuse(draft, instruction, "%s takes %s", info->name, operand_form(instruction->opcode));
 }
 
-static bool check_results(struct draft *draft, const struct draft_instruction *instruction, bool *defined, struct error *error)
+static bool check_results(struct draft *draft, const struct draft_instruction *instruction,
+                          bool *defined, struct error *error)
 {
     for (uint32_t at = 0; at < instruction->result_count; at++) {
         value_id value = instruction->results[at];
         uint32_t width = draft->values.items[value].width;
         if (defined[value])
-            return refuse(draft, instruction, "%s is defined a second time", draft_value_label(draft, value));
+            return refuse(draft, instruction, "%s is defined a second time",
+                          draft_value_label(draft, value));
         if (width < 1 || width > MAX_WIDTH)
-            return refuse(draft, instruction, "the width of %s must be from 1 to %d words", draft_value_label(draft, value), MAX_WIDTH);
+            return refuse(draft, instruction, "the width of %s must be from 1 to %d words",
+                          draft_value_label(draft, value), MAX_WIDTH);
         defined[value] = true;
     }
     return true;
@@ -97,17 +104,22 @@ static bool check_block(struct draft *draft, block_id b, bool *defined, struct e
     for_each_id (i, block->instructions) {
         struct draft_instruction *instruction = &draft->instructions.items[i];
         if (ended)
-            return refuse(draft, instruction, "an instruction after the end of %s", draft_block_label(draft, b));
+            return refuse(draft, instruction, "an instruction after the end of %s",
+                          draft_block_label(draft, b));
         if (instruction->opcode == OP_PHI && past_phis)
-            return refuse(draft, instruction, "a phi must come before the other instructions of %s", draft_block_label(draft, b));
+            return refuse(draft, instruction, "a phi must come before the other instructions of %s",
+                          draft_block_label(draft, b));
         if (instruction->opcode == OP_PHI && b == 0)
-            return refuse(draft, instruction, "the entry block can have no phi: nothing is live into it");
-        if (!check_instruction(draft, instruction, error) || !check_results(draft, instruction, defined, error))
+            return refuse(draft, instruction,
+                          "the entry block can have no phi: nothing is live into it");
+        if (!check_instruction(draft, instruction, error) ||
+            !check_results(draft, instruction, defined, error))
             return false;
         past_phis = instruction->opcode != OP_PHI;
         ended = opcode_table[instruction->opcode].flags & OPCODE_TERMINATOR;
     }
-    return ended || refuse(draft, block, "%s does not end in jmp, br, switch or ret", draft_block_label(draft, b));
+    return ended || refuse(draft, block, "%s does not end in jmp, br, switch or ret",
+                           draft_block_label(draft, b));
 }
 
 struct phi_check {
@@ -119,7 +131,8 @@ struct phi_check {
 };
 
 /* Drops the pairs that repeat another or come from an unreachable block. */
-static bool check_phi(struct phi_check *c, block_id block, struct ids predecessors, instruction_id i, struct error *error)
+static bool check_phi(struct phi_check *c, block_id block, struct ids predecessors,
+                      instruction_id i, struct error *error)
 {
     struct draft *draft = c->draft;
     struct draft_instruction *phi = &draft->instructions.items[i];
@@ -130,11 +143,14 @@ static bool check_phi(struct phi_check *c, block_id block, struct ids predecesso
         if (!c->reachable[from] || (c->named_by[from] == i && c->brings[from] == value))
             continue;
         if (c->leads_to[from] != block)
-            return refuse(draft, phi, "the phi names %s, which is no predecessor of %s", draft_block_label(draft, from), draft_block_label(draft, block));
+            return refuse(draft, phi, "the phi names %s, which is no predecessor of %s",
+                          draft_block_label(draft, from), draft_block_label(draft, block));
         if (c->named_by[from] == i)
-            return refuse(draft, phi, "the phi has two values for %s", draft_block_label(draft, from));
+            return refuse(draft, phi, "the phi has two values for %s",
+                          draft_block_label(draft, from));
         if (draft->values.items[value].width != width)
-            return refuse(draft, phi, "the phi's width is %u, but that of %s is %u", width, draft_value_label(draft, value), draft->values.items[value].width);
+            return refuse(draft, phi, "the phi's width is %u, but that of %s is %u", width,
+                          draft_value_label(draft, value), draft->values.items[value].width);
         c->named_by[from] = i;
         c->brings[from] = value;
         phi->operands[kept++] = block_operand(from);
@@ -143,7 +159,8 @@ static bool check_phi(struct phi_check *c, block_id block, struct ids predecesso
     phi->operand_count = kept;
     for_each_id (from, predecessors)
         if (c->reachable[from] && c->named_by[from] != i)
-            return refuse(draft, phi, "the phi has no value for the predecessor %s", draft_block_label(draft, from));
+            return refuse(draft, phi, "the phi has no value for the predecessor %s",
+                          draft_block_label(draft, from));
     return true;
 }
 
@@ -151,7 +168,8 @@ static bool check_phis(struct draft *draft, const bool *reachable, struct error 
 {
     uint32_t count = draft->blocks.count;
     struct arena *arena = &draft->arena;
-    struct phi_check c = {draft, reachable, arena_ids(arena, count), arena_ids(arena, count), arena_ids(arena, count)};
+    struct phi_check c = {draft, reachable, arena_ids(arena, count), arena_ids(arena, count),
+                          arena_ids(arena, count)};
     struct id_lists lists = draft_predecessors(draft);
     for (block_id block = 0; block < count; block++) {
         struct ids predecessors = id_lists_at(&lists, block);
@@ -176,14 +194,16 @@ bool validate_draft(struct draft *draft, struct error *error)
     for (block_id block = 0; block < draft->blocks.count; block++) {
         instructions += draft->blocks.items[block].instructions.count;
         if (instructions > MAX_INSTRUCTIONS)
-            return fail_at(error, draft->path, 0, "more than the limit of %d instructions", MAX_INSTRUCTIONS);
+            return fail_at(error, draft->path, 0, "more than the limit of %d instructions",
+                           MAX_INSTRUCTIONS);
         if (!check_block(draft, block, defined, error))
             return false;
     }
     return check_phis(draft, find_reachable(draft), error);
 }
 
-static bool check_dominance(struct draft *draft, const struct function *f, const struct origins *origins, struct error *error)
+static bool check_dominance(struct draft *draft, const struct function *f,
+                            const struct origins *origins, struct error *error)
 {
     const struct dominators *tree = find_dominators(&draft->arena, f);
     for (instruction_id i = 0; i < f->instruction_count; i++) {
@@ -197,19 +217,22 @@ static bool check_dominance(struct draft *draft, const struct function *f, const
                                            : dominates(tree, home, block);
             if (!reached)
                 return refuse(draft, &draft->instructions.items[origins->instructions[i]],
-                              "the definition of %s does not dominate this use", draft_value_label(draft, origins->values[value]));
+                              "the definition of %s does not dominate this use",
+                              draft_value_label(draft, origins->values[value]));
         }
     }
     return true;
 }
 
-bool validate_function(struct draft *draft, const struct function *f, const struct origins *origins, struct error *error)
+bool validate_function(struct draft *draft, const struct function *f, const struct origins *origins,
+                       struct error *error)
 {
     if (f->block_count > MAX_LOOP_DEPTH) {
         const struct loops *loops = find_loops(&draft->arena, f);
         for (loop_id loop = 0; loop < loops->count; loop++)
             if (loops->items[loop].depth > MAX_LOOP_DEPTH)
-                return refuse(draft, &draft->blocks.items[origins->blocks[loops->items[loop].header]],
+                return refuse(draft,
+                              &draft->blocks.items[origins->blocks[loops->items[loop].header]],
                               "loops nest deeper than the limit of %d", MAX_LOOP_DEPTH);
     }
     return check_dominance(draft, f, origins, error);

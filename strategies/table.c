@@ -6,7 +6,8 @@
 #include <string.h>
 
 #define STRATEGIES(X) \
-    X(braun_hack) X(hack_thesis) X(linear_scan) X(everywhere) X(linear_split) X(colouring) X(priced) X(optimal)
+    X(braun_hack)     \
+    X(hack_thesis) X(linear_scan) X(everywhere) X(linear_split) X(colouring) X(priced) X(optimal)
 
 #define X(name) extern const struct strategy name##_strategy __attribute__((weak));
 STRATEGIES(X)
@@ -15,13 +16,16 @@ STRATEGIES(X)
 strategy_table builtin_strategies(struct arena *arena)
 {
     strategy_table table = {0};
-#define X(name) if (&name##_strategy) array_push(arena, &table, &name##_strategy);
+#define X(name)           \
+    if (&name##_strategy) \
+        array_push(arena, &table, &name##_strategy);
     STRATEGIES(X)
 #undef X
     return table;
 }
 
-static bool parse_value(struct arena *arena, const struct strategy_option *option, const char *text, double *value, struct error *error)
+static bool parse_value(struct arena *arena, const struct strategy_option *option, const char *text,
+                        double *value, struct error *error)
 {
     if (option->type == OPTION_CHOICE) {
         string_array choices = text_split(arena, option->choices, " ");
@@ -30,12 +34,15 @@ static bool parse_value(struct arena *arena, const struct strategy_option *optio
         return choice != NONE;
     }
     bool whole = option->type == OPTION_INTEGER;
-    if (!parse_real(text, value) || *value < option->least || *value > option->most || (whole && *value != floor(*value)))
-        return fail(error, "%s takes a %snumber from %.15g to %.15g, not '%s'", option->name, whole ? "whole " : "", option->least, option->most, text);
+    if (!parse_real(text, value) || *value < option->least || *value > option->most ||
+        (whole && *value != floor(*value)))
+        return fail(error, "%s takes a %snumber from %.15g to %.15g, not '%s'", option->name,
+                    whole ? "whole " : "", option->least, option->most, text);
     return true;
 }
 
-static bool parse_settings(struct arena *arena, const char *text, struct strategy_choice *choice, struct error *error)
+static bool parse_settings(struct arena *arena, const char *text, struct strategy_choice *choice,
+                           struct error *error)
 {
     const struct strategy *strategy = choice->strategy;
     bool given[MAX_OPTIONS] = {0};
@@ -46,8 +53,10 @@ static bool parse_settings(struct arena *arena, const char *text, struct strateg
         string_array sides = text_split(arena, settings.items[at], "=");
         if (sides.count != 2)
             return fail(error, "expected option=value, not '%s'", settings.items[at]);
-        uint32_t row = names_find(NAMES_IN(strategy->options, strategy->option_count, name), "option", sides.items[0], error);
-        if (row == NONE || !parse_value(arena, &strategy->options[row], sides.items[1], &choice->options[row], error))
+        uint32_t row = names_find(NAMES_IN(strategy->options, strategy->option_count, name),
+                                  "option", sides.items[0], error);
+        if (row == NONE || !parse_value(arena, &strategy->options[row], sides.items[1],
+                                        &choice->options[row], error))
             return false;
         if (given[row])
             return fail(error, "%s is given twice", strategy->options[row].name);
@@ -56,7 +65,8 @@ static bool parse_settings(struct arena *arena, const char *text, struct strateg
     return true;
 }
 
-static const char *canonical_name(struct arena *arena, const struct strategy_choice *choice, const double *defaults)
+static const char *canonical_name(struct arena *arena, const struct strategy_choice *choice,
+                                  const double *defaults)
 {
     const struct strategy *strategy = choice->strategy;
     string_array settings = {0};
@@ -67,7 +77,9 @@ static const char *canonical_name(struct arena *arena, const struct strategy_cho
         struct buffer setting = {.arena = arena};
         buffer_printf(&setting, "%s=", option->name);
         if (option->type == OPTION_CHOICE)
-            buffer_puts(&setting, text_split(arena, option->choices, " ").items[(size_t)choice->options[row]]);
+            buffer_puts(
+                &setting,
+                text_split(arena, option->choices, " ").items[(size_t)choice->options[row]]);
         else
             buffer_real(&setting, choice->options[row] + 0.0); /* no negative zero */
         array_push(arena, &settings, setting.data);
@@ -79,13 +91,15 @@ static const char *canonical_name(struct arena *arena, const struct strategy_cho
     return name;
 }
 
-bool strategy_parse(struct arena *arena, const strategy_table *table, const char *text, struct strategy_choice *choice, struct error *error)
+bool strategy_parse(struct arena *arena, const strategy_table *table, const char *text,
+                    struct strategy_choice *choice, struct error *error)
 {
     size_t length = strcspn(text, ":");
     string_array names = {0}, wanted = text_split(arena, arena_substring(arena, text, length), "");
     for (uint32_t row = 0; row < table->count; row++)
         array_push(arena, &names, table->items[row]->name);
-    uint32_t row = names_find(names_listed(names), "strategy", wanted.count ? wanted.items[0] : "", error);
+    uint32_t row =
+        names_find(names_listed(names), "strategy", wanted.count ? wanted.items[0] : "", error);
     if (row == NONE)
         return false;
     const struct strategy *strategy = table->items[row];
@@ -93,7 +107,8 @@ bool strategy_parse(struct arena *arena, const strategy_table *table, const char
     double defaults[MAX_OPTIONS] = {0};
     bool ok = true;
     for (uint32_t at = 0; ok && at < strategy->option_count; at++)
-        ok = parse_value(arena, &strategy->options[at], strategy->options[at].initial, &defaults[at], error);
+        ok = parse_value(arena, &strategy->options[at], strategy->options[at].initial,
+                         &defaults[at], error);
     memcpy(choice->options, defaults, sizeof defaults);
     if (!ok || !parse_settings(arena, text[length] ? text + length + 1 : "", choice, error))
         return fail(error, "strategy %s: %s", strategy->name, error->message);
@@ -101,7 +116,8 @@ bool strategy_parse(struct arena *arena, const strategy_table *table, const char
     return true;
 }
 
-bool strategy_run(const struct strategy_choice *choice, const struct request *request, struct answer *answer, struct error *error)
+bool strategy_run(const struct strategy_choice *choice, const struct request *request,
+                  struct answer *answer, struct error *error)
 {
     const struct function *f = request->function;
     struct request chosen = *request;
@@ -111,14 +127,17 @@ bool strategy_run(const struct strategy_choice *choice, const struct request *re
         return false;
     for (uint32_t at = 0; at < answer->plan.edits.count; at++)
         if (answer->plan.edits.items[at].before >= f->instruction_count)
-            return fail(error, "an edit stands before instruction %u, and there are only %u", answer->plan.edits.items[at].before, f->instruction_count);
+            return fail(error, "an edit stands before instruction %u, and there are only %u",
+                        answer->plan.edits.items[at].before, f->instruction_count);
     plan_sort(&answer->plan, f, false);
     return true;
 }
 
-bool strategy_run_builtin(const char *text, const struct request *request, struct answer *answer, struct error *error)
+bool strategy_run_builtin(const char *text, const struct request *request, struct answer *answer,
+                          struct error *error)
 {
     strategy_table table = builtin_strategies(request->arena);
     struct strategy_choice choice;
-    return strategy_parse(request->arena, &table, text, &choice, error) && strategy_run(&choice, request, answer, error);
+    return strategy_parse(request->arena, &table, text, &choice, error) &&
+           strategy_run(&choice, request, answer, error);
 }

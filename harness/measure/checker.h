@@ -37,6 +37,7 @@ bool check_plan(struct arena *arena, const struct check *check, struct residency
 
 /* The part of check_plan that follows registers, for a plan that has passed the rest. Assignment
  * builds on it, so it is timed as part of assignment. */
-bool find_residency(struct arena *arena, const struct check *check, struct residency *residency, struct error *error);
+bool find_residency(struct arena *arena, const struct check *check, struct residency *residency,
+                    struct error *error);
 
 #endif

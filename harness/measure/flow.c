@@ -15,12 +15,13 @@ struct follower {
     ARRAY(struct read) reads;
     id_array read_values;
     struct sightings providers, in, out;
-    block_id *settled_in;                       /* of each value */
+    block_id *settled_in;                        /* of each value */
     value_id *provides, *needed_in, *needed_out; /* of each block: the last such value */
     id_array stack;
 };
 
-static inline void sight(struct follower *w, struct sightings *sightings, block_id block, value_id value)
+static inline void sight(struct follower *w, struct sightings *sightings, block_id block,
+                         value_id value)
 {
     array_push(&w->scratch, &sightings->blocks, block);
     array_push(&w->scratch, &sightings->values, value);
@@ -113,8 +114,11 @@ static bool follow(struct follower *w, struct read read)
 static bool follow_all(struct follower *w, struct read *unprovided)
 {
     uint32_t values = w->f->value_count, count = w->reads.count;
-    const uint32_t *by_value = id_lists_group(&w->scratch, values, w->read_values.items, NULL, count).items;
-    struct id_lists providers = id_lists_group(&w->scratch, values, w->providers.values.items, w->providers.blocks.items, w->providers.values.count);
+    const uint32_t *by_value =
+        id_lists_group(&w->scratch, values, w->read_values.items, NULL, count).items;
+    struct id_lists providers =
+        id_lists_group(&w->scratch, values, w->providers.values.items, w->providers.blocks.items,
+                       w->providers.values.count);
     for (uint32_t at = 0, last = NONE; at < count; at++) {
         struct read read = w->reads.items[by_value[at]];
         if (read.value != last)
@@ -129,7 +133,8 @@ static bool follow_all(struct follower *w, struct read *unprovided)
     return true;
 }
 
-bool follow_reads(struct arena *arena, const struct function *f, const struct plan *plan, enum storage storage, struct needed *needed, struct read *unprovided)
+bool follow_reads(struct arena *arena, const struct function *f, const struct plan *plan,
+                  enum storage storage, struct needed *needed, struct read *unprovided)
 {
     struct follower w = {.f = f, .plan = plan, .storage = storage};
     w.settled_in = arena_ids(&w.scratch, f->value_count);
@@ -139,8 +144,10 @@ bool follow_reads(struct arena *arena, const struct function *f, const struct pl
     scan(&w);
     bool ok = follow_all(&w, unprovided);
     if (ok && needed) {
-        needed->in = id_lists_group(arena, f->block_count, w.in.blocks.items, w.in.values.items, w.in.values.count);
-        needed->out = id_lists_group(arena, f->block_count, w.out.blocks.items, w.out.values.items, w.out.values.count);
+        needed->in = id_lists_group(arena, f->block_count, w.in.blocks.items, w.in.values.items,
+                                    w.in.values.count);
+        needed->out = id_lists_group(arena, f->block_count, w.out.blocks.items, w.out.values.items,
+                                     w.out.values.count);
     }
     arena_free(&w.scratch);
     return ok;

@@ -36,7 +36,8 @@ void analyses_free(struct analyses *analyses)
     arena_free(&arena);
 }
 
-static const void *compute(struct analyses *a, enum kind kind, uint32_t parameter, const struct liveness *liveness, const struct loops *loops)
+static const void *compute(struct analyses *a, enum kind kind, uint32_t parameter,
+                           const struct liveness *liveness, const struct loops *loops)
 {
     switch (kind) {
     case DOMINATORS:

@@ -66,8 +66,9 @@ static void number_tree(struct dominators *tree, const struct function *f, uint3
 const struct dominators *find_dominators(struct arena *arena, const struct function *f)
 {
     uint32_t count = f->block_count;
-    struct search s = {arena_ids(arena, count), arena_ids(arena, count), arena_ids(arena, count), arena_ids(arena, count),
-                       arena_ids(arena, count), arena_ids(arena, count), arena_ids(arena, count)};
+    struct search s = {arena_ids(arena, count), arena_ids(arena, count), arena_ids(arena, count),
+                       arena_ids(arena, count), arena_ids(arena, count), arena_ids(arena, count),
+                       arena_ids(arena, count)};
     number_blocks(&s, f, arena);
     for (uint32_t node = count; --node > 0;) {
         for_each_id (from, predecessors_of(f, s.block[node])) {
@@ -79,7 +80,8 @@ const struct dominators *find_dominators(struct arena *arena, const struct funct
     }
 
     struct dominators *tree = arena_new(arena, struct dominators, 1);
-    *tree = (struct dominators){arena_ids(arena, count), arena_new(arena, uint32_t, count), arena_new(arena, uint32_t, count)};
+    *tree = (struct dominators){arena_ids(arena, count), arena_new(arena, uint32_t, count),
+                                arena_new(arena, uint32_t, count)};
     for (uint32_t node = 1; node < count; node++) {
         while (s.parent[node] > s.semi[node])
             s.parent[node] = s.parent[s.parent[node]];

@@ -1,6 +1,7 @@
 /* The estimate is a sum of flows, each conserved by itself. One unit runs from the entry to the
- * returns without repeating a loop. Then, from the outside in, each loop's remaining trips circulate
- * from its header to its latches. A flow divides evenly among the edges that lead to its goal.
+ * returns without repeating a loop. Then, from the outside in, each loop's remaining trips
+ * circulate from its header to its latches. A flow divides evenly among the edges that lead to its
+ * goal.
  *
  * Flow that enters an irreducible loop from the side is counted as arriving at the header, and is
  * carried there from its real entry together with that loop's trips. */
@@ -28,7 +29,8 @@ struct estimator {
 static loop_id loop_entered(const struct loops *loops, block_id from, block_id block)
 {
     loop_id entered = NONE;
-    for (loop_id loop = loops->innermost[block]; loop != NONE && !loop_contains(loops, loop, from); loop = loops->items[loop].parent)
+    for (loop_id loop = loops->innermost[block]; loop != NONE && !loop_contains(loops, loop, from);
+         loop = loops->items[loop].parent)
         entered = loop;
     return entered;
 }
@@ -74,7 +76,8 @@ static void route(struct estimator *e, loop_id region, struct ids blocks, double
     }
     e->arriving[blocks.items[0]] = flow;
     for (uint32_t at = 0; region != NONE && at < e->entries[region].count; at++)
-        send(e, blocks.items[0], e->entries[region].items[at].block, e->entries[region].items[at].flow);
+        send(e, blocks.items[0], e->entries[region].items[at].block,
+             e->entries[region].items[at].flow);
     for_each_id (block, blocks) {
         double here = e->arriving[block];
         uint32_t ways = here > 0 ? open_edges(e, region, block) : 0;
@@ -85,13 +88,19 @@ static void route(struct estimator *e, loop_id region, struct ids blocks, double
     }
 }
 
-static const double *estimate(struct arena *arena, const struct function *f, const struct frequency_model *model)
+static const double *estimate(struct arena *arena, const struct function *f,
+                              const struct frequency_model *model)
 {
     const struct loops *loops = find_loops(arena, f);
     const struct trips *trips = find_trips(arena, f, loops, model);
     uint32_t count = f->block_count;
-    struct estimator e = {f, loops, arena, arena_new(arena, double, count), arena_new(arena, double, count),
-                          arena_new(arena, bool, count), arena_new(arena, side_entries, loops->count)};
+    struct estimator e = {f,
+                          loops,
+                          arena,
+                          arena_new(arena, double, count),
+                          arena_new(arena, double, count),
+                          arena_new(arena, bool, count),
+                          arena_new(arena, side_entries, loops->count)};
     route(&e, NONE, (struct ids){f->order, count}, 1);
     uint64_t *keys = arena_raw(arena, uint64_t, count);
     block_id *ordered = arena_raw(arena, block_id, count);

@@ -70,16 +70,26 @@ static double in_proportion(const struct completion *c, block_id block)
     const struct balance *balance = &c->balances[balance_before(c->f, block)];
     double estimate = c->estimates[block];
     if (balance->whole != block)
-        return balance->estimated_rest > estimate ? unexplained(c, balance) * (estimate / balance->estimated_rest) : unexplained(c, balance);
-    return balance->estimated > 0 ? MIN(balance->known * (estimate / balance->estimated), MAX_FREQUENCY) : estimate;
+        return balance->estimated_rest > estimate
+                   ? unexplained(c, balance) * (estimate / balance->estimated_rest)
+                   : unexplained(c, balance);
+    return balance->estimated > 0
+               ? MIN(balance->known * (estimate / balance->estimated), MAX_FREQUENCY)
+               : estimate;
 }
 
 void complete_frequencies(struct arena *scratch, struct function *f, const double *estimates)
 {
-    struct completion c = {f, estimates, scratch, arena_new(scratch, bool, f->block_count), arena_new(scratch, struct balance, 2 * f->block_count), {0}};
+    struct completion c = {f,
+                           estimates,
+                           scratch,
+                           arena_new(scratch, bool, f->block_count),
+                           arena_new(scratch, struct balance, 2 * f->block_count),
+                           {0}};
     for (uint32_t id = 0; id < 2 * f->block_count; id++) {
         struct ids parts = id % 2 ? successors_of(f, id / 2) : predecessors_of(f, id / 2);
-        c.balances[id] = (struct balance){.whole = id / 2, .parts = parts, .unknown = parts.count + 1};
+        c.balances[id] =
+            (struct balance){.whole = id / 2, .parts = parts, .unknown = parts.count + 1};
         for_each_id (part, parts)
             c.balances[id].estimated_rest += estimates[part];
     }

@@ -1,6 +1,6 @@
 /* In SSA two values interfere exactly where their live ranges overlap, if an unread result is taken
- * to live for a moment. So each class keeps its ranges, hashed by class and block, and a merge tests
- * and moves those of the smaller class. */
+ * to live for a moment. So each class keeps its ranges, hashed by class and block, and a merge
+ * tests and moves those of the smaller class. */
 #include "ir/analysis/home_slots.h"
 
 #include <stdlib.h>
@@ -24,7 +24,8 @@ struct merger {
 
 static void open_range(struct merger *m, value_id value, block_id block, uint32_t start)
 {
-    array_push(m->arena, &m->ranges, (struct range){start, start + 1, block, value, m->first_range[value], NONE});
+    array_push(m->arena, &m->ranges,
+               (struct range){start, start + 1, block, value, m->first_range[value], NONE});
     m->first_range[value] = m->ranges.count - 1;
     m->range_count[value]++;
 }
@@ -71,8 +72,10 @@ static bool interfere(const struct merger *m, value_id small, value_id large)
 {
     const struct range *ranges = m->ranges.items;
     for (uint32_t a = m->first_range[small]; a != NONE; a = ranges[a].next_of_class)
-        for (uint32_t b = *bucket_of(m, large, ranges[a].block); b != NONE; b = ranges[b].next_in_bucket)
-            if (ranges[b].owner == large && ranges[a].start < ranges[b].end && ranges[b].start < ranges[a].end)
+        for (uint32_t b = *bucket_of(m, large, ranges[a].block); b != NONE;
+             b = ranges[b].next_in_bucket)
+            if (ranges[b].owner == large && ranges[a].start < ranges[b].end &&
+                ranges[b].start < ranges[a].end)
                 return true;
     return false;
 }
@@ -156,15 +159,18 @@ static void merge_classes(struct merger *m, const struct liveness *liveness)
     m->buckets = arena_ids(arena, (size_t)1 << (32 - m->bucket_shift));
     for (uint32_t id = 0; id < m->ranges.count; id++)
         hash_range(m, id);
-    const uint32_t *in_order = id_lists_group(arena, f->block_count, ranks.items, NULL, ranks.count).items;
+    const uint32_t *in_order =
+        id_lists_group(arena, f->block_count, ranks.items, NULL, ranks.count).items;
     for (uint32_t at = 0; at < results.count; at++)
         try_merge(m, results.items[in_order[at]], operands.items[in_order[at]]);
 }
 
-const uint32_t *find_home_slots(struct arena *arena, const struct function *f, const struct liveness *liveness)
+const uint32_t *find_home_slots(struct arena *arena, const struct function *f,
+                                const struct liveness *liveness)
 {
     struct arena scratch = {0};
-    struct merger m = {.f = f, .arena = &scratch, .parent = arena_raw(&scratch, value_id, f->value_count)};
+    struct merger m = {
+        .f = f, .arena = &scratch, .parent = arena_raw(&scratch, value_id, f->value_count)};
     for (value_id value = 0; value < f->value_count; value++)
         m.parent[value] = value;
     merge_classes(&m, liveness);

@@ -7,7 +7,8 @@ struct pairs {
     id_array blocks, values;
 };
 
-static inline void add_pair(struct arena *arena, struct pairs *pairs, block_id block, value_id value)
+static inline void add_pair(struct arena *arena, struct pairs *pairs, block_id block,
+                            value_id value)
 {
     array_push(arena, &pairs->blocks, block);
     array_push(arena, &pairs->values, value);
@@ -17,7 +18,8 @@ enum { AT_END = 1 };
 
 /* For each value, twice the number of each other block that reads it; plus AT_END for a read by a
  * phi, at the end of that block. */
-static struct id_lists find_distant_reads(struct arena *scratch, const struct function *f, bool *read)
+static struct id_lists find_distant_reads(struct arena *scratch, const struct function *f,
+                                          bool *read)
 {
     struct pairs reads = {0};
     block_id *last_reader = arena_raw(scratch, block_id, f->value_count);
@@ -33,7 +35,8 @@ static struct id_lists find_distant_reads(struct arena *scratch, const struct fu
             }
         }
         uint32_t end = f->instructions[f->blocks[block].terminator + 1].first_use;
-        for (uint32_t use = f->instructions[f->blocks[block].first_non_phi].first_use; use < end; use++) {
+        for (uint32_t use = f->instructions[f->blocks[block].first_non_phi].first_use; use < end;
+             use++) {
             value_id value = f->uses[use];
             read[value] = true;
             if (last_reader[value] != block) {
@@ -42,7 +45,8 @@ static struct id_lists find_distant_reads(struct arena *scratch, const struct fu
             }
         }
     }
-    return id_lists_group(scratch, f->value_count, reads.values.items, reads.blocks.items, reads.values.count);
+    return id_lists_group(scratch, f->value_count, reads.values.items, reads.blocks.items,
+                          reads.values.count);
 }
 
 struct explorer {
@@ -94,7 +98,8 @@ static void find_deaths(struct arena *scratch, const struct function *f, struct 
         for_each_id (value, live_out(liveness, block))
             live_in_block[value] = block;
         uint32_t first = f->instructions[f->blocks[block].first_non_phi].first_use;
-        for (uint32_t use = f->instructions[f->blocks[block].terminator + 1].first_use; use-- > first;) {
+        for (uint32_t use = f->instructions[f->blocks[block].terminator + 1].first_use;
+             use-- > first;) {
             liveness->dies[use] = live_in_block[f->uses[use]] != block;
             live_in_block[f->uses[use]] = block;
         }
@@ -110,7 +115,10 @@ const struct liveness *find_liveness(struct arena *arena, const struct function 
     struct id_lists reads = find_distant_reads(&scratch, f, liveness->read);
 
     uint32_t blocks = f->block_count;
-    struct explorer e = {.scratch = &scratch, .last_in = arena_ids(&scratch, blocks), .last_out = arena_ids(&scratch, blocks), .stack = arena_raw(&scratch, block_id, blocks)};
+    struct explorer e = {.scratch = &scratch,
+                         .last_in = arena_ids(&scratch, blocks),
+                         .last_out = arena_ids(&scratch, blocks),
+                         .stack = arena_raw(&scratch, block_id, blocks)};
     for (value_id value = 0; value < f->value_count; value++) {
         if (is_phi(f, f->values[value].definition) && liveness->read[value])
             add_pair(&scratch, &e.in, defining_block(f, value), value);
@@ -118,8 +126,10 @@ const struct liveness *find_liveness(struct arena *arena, const struct function 
         if (distant.count)
             explore(&e, f, value, distant);
     }
-    liveness->live_in = id_lists_group(arena, blocks, e.in.blocks.items, e.in.values.items, e.in.values.count);
-    liveness->live_out = id_lists_group(arena, blocks, e.out.blocks.items, e.out.values.items, e.out.values.count);
+    liveness->live_in =
+        id_lists_group(arena, blocks, e.in.blocks.items, e.in.values.items, e.in.values.count);
+    liveness->live_out =
+        id_lists_group(arena, blocks, e.out.blocks.items, e.out.values.items, e.out.values.count);
     find_deaths(&scratch, f, liveness);
     arena_free(&scratch);
     return liveness;
@@ -138,7 +148,8 @@ uint32_t live_index(const struct id_lists *lists, block_id block, value_id value
     return low < end && lists->items[low] == value ? low : NONE;
 }
 
-static uint32_t find_block_pressure(const struct function *f, const struct liveness *liveness, block_id block, struct pressure *pressure)
+static uint32_t find_block_pressure(const struct function *f, const struct liveness *liveness,
+                                    block_id block, struct pressure *pressure)
 {
     uint32_t live = 0, peak = 0;
     for_each_id (value, live_in(liveness, block))
@@ -150,7 +161,8 @@ static uint32_t find_block_pressure(const struct function *f, const struct liven
         pressure->before[phi] = pressure->after[phi] = peak;
     for_each_non_phi (i, f, block) {
         uint32_t freed = 0, written = 0, kept = 0;
-        for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use; use++)
+        for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use;
+             use++)
             freed += liveness->dies[use] * width_of(f, f->uses[use]);
         for_each_result (value, f, i) {
             written += width_of(f, value);
@@ -164,7 +176,8 @@ static uint32_t find_block_pressure(const struct function *f, const struct liven
     return peak;
 }
 
-const struct pressure *find_pressure(struct arena *arena, const struct function *f, const struct liveness *liveness)
+const struct pressure *find_pressure(struct arena *arena, const struct function *f,
+                                     const struct liveness *liveness)
 {
     struct pressure *pressure = arena_new(arena, struct pressure, 1);
     pressure->before = arena_raw(arena, uint32_t, f->instruction_count);

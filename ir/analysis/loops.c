@@ -65,7 +65,8 @@ static void number_loops(const struct finder *finder, struct loops *loops)
         loop_id loop = loops->innermost[block] = *next;
         *next += size[block];
         uint32_t depth = parent == NONE ? 1 : loops->items[parent].depth + 1;
-        loops->items[loop] = (struct loop){block, parent, loop + 1, depth, finder->irreducible[block]};
+        loops->items[loop] =
+            (struct loop){block, parent, loop + 1, depth, finder->irreducible[block]};
         loops->irreducible |= finder->irreducible[block];
     }
 }
@@ -73,9 +74,14 @@ static void number_loops(const struct finder *finder, struct loops *loops)
 const struct loops *find_loops(struct arena *arena, const struct function *f)
 {
     uint32_t count = f->block_count;
-    struct finder finder = {f, arena, arena_raw(arena, block_id, count), arena_ids(arena, count),
-                            arena_new(arena, id_array, count), arena_new(arena, bool, count),
-                            arena_new(arena, bool, count), {0}};
+    struct finder finder = {f,
+                            arena,
+                            arena_raw(arena, block_id, count),
+                            arena_ids(arena, count),
+                            arena_new(arena, id_array, count),
+                            arena_new(arena, bool, count),
+                            arena_new(arena, bool, count),
+                            {0}};
     for_each_block (block, f)
         finder.outermost[block] = block;
     for (uint32_t at = count; at-- > 0;)

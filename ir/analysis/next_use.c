@@ -45,8 +45,10 @@ static void walk_back(struct solver *s, block_id block)
     instruction_id first = f->blocks[block].first_non_phi;
     for (instruction_id i = f->blocks[block].terminator + 1; i-- > first;) {
         for_each_result (value, f, i)
-            s->result->after_definition[value] = s->liveness->read[value] ? s->distance[value] : NO_USE;
-        for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use; use++) {
+            s->result->after_definition[value] =
+                s->liveness->read[value] ? s->distance[value] : NO_USE;
+        for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use;
+             use++) {
             s->result->after_use[use] = s->liveness->dies[use] ? NO_USE : s->distance[f->uses[use]];
             s->distance[f->uses[use]] = i - first;
         }
@@ -61,7 +63,8 @@ static void find_first_uses(struct solver *s, block_id block)
         s->distance[value] = FARTHEST;
     instruction_id first = f->blocks[block].first_non_phi;
     for (instruction_id i = f->blocks[block].terminator + 1; i-- > first;)
-        for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use; use++)
+        for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use;
+             use++)
             s->distance[f->uses[use]] = i - first;
     for (uint32_t at = in->start[block]; at < in->start[block + 1]; at++) {
         s->result->at_entry[at] = s->distance[in->items[at]];
@@ -82,20 +85,30 @@ static bool update_entry(struct solver *s, block_id block)
     return changed;
 }
 
-struct next_use next_use_new(struct arena *arena, const struct function *f, const struct liveness *liveness)
+struct next_use next_use_new(struct arena *arena, const struct function *f,
+                             const struct liveness *liveness)
 {
-    return (struct next_use){arena_raw(arena, uint32_t, liveness->live_in.start[f->block_count]),
-                             arena_raw(arena, uint32_t, f->instructions[f->instruction_count].first_use),
-                             arena_raw(arena, uint32_t, f->value_count)};
+    return (struct next_use){
+        arena_raw(arena, uint32_t, liveness->live_in.start[f->block_count]),
+        arena_raw(arena, uint32_t, f->instructions[f->instruction_count].first_use),
+        arena_raw(arena, uint32_t, f->value_count)};
 }
 
-const struct next_use *find_next_use(struct arena *arena, const struct function *f, const struct liveness *liveness, const struct loops *loops, uint32_t exit_weight)
+const struct next_use *find_next_use(struct arena *arena, const struct function *f,
+                                     const struct liveness *liveness, const struct loops *loops,
+                                     uint32_t exit_weight)
 {
     struct arena scratch = {0};
     uint32_t entries = liveness->live_in.start[f->block_count];
     struct next_use *result = arena_new(arena, struct next_use, 1);
     *result = next_use_new(arena, f, liveness);
-    struct solver s = {f, liveness, loops, exit_weight, result, arena_raw(&scratch, uint32_t, f->value_count), arena_raw(&scratch, bool, entries)};
+    struct solver s = {f,
+                       liveness,
+                       loops,
+                       exit_weight,
+                       result,
+                       arena_raw(&scratch, uint32_t, f->value_count),
+                       arena_raw(&scratch, bool, entries)};
     bool *stale = arena_raw(&scratch, bool, f->block_count);
     for_each_block (block, f) {
         stale[block] = live_in(liveness, block).count > 0;

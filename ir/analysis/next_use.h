@@ -18,7 +18,8 @@ struct next_use {
 };
 
 /* The arrays, not initialised. */
-struct next_use next_use_new(struct arena *arena, const struct function *f, const struct liveness *liveness);
+struct next_use next_use_new(struct arena *arena, const struct function *f,
+                             const struct liveness *liveness);
 
 const struct next_use *find_next_use(struct arena *arena, const struct function *f,
                                      const struct liveness *liveness, const struct loops *loops,

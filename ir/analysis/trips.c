@@ -32,7 +32,8 @@ static bool run_expression(struct counter *c, value_id value, unsigned depth, ui
     struct operands operands = operands_of(f, i);
     for (uint32_t at = 0; at < operands.count; at++) {
         numbers[at] = operands.items[at].bits;
-        if (operands.items[at].kind == OPERAND_VALUE && !run_expression(c, operands.items[at].id, depth - 1, &numbers[at]))
+        if (operands.items[at].kind == OPERAND_VALUE &&
+            !run_expression(c, operands.items[at].id, depth - 1, &numbers[at]))
             return false;
     }
     *result = moves ? numbers[0] : evaluate(opcode, &f->attributes[i], numbers);
@@ -66,7 +67,8 @@ static uint64_t count_long_run(struct exit_test *test, uint64_t start)
     const struct function *f = test->counter.f;
     instruction_id update = f->values[test->next].definition;
     enum opcode opcode = (enum opcode)f->instructions[update].opcode;
-    if ((opcode != OP_IADD && opcode != OP_ISUB) || uses_of(f, update).count != 1 || uses_of(f, update).items[0] != test->counter.phi)
+    if ((opcode != OP_IADD && opcode != OP_ISUB) || uses_of(f, update).count != 1 ||
+        uses_of(f, update).items[0] != test->counter.phi)
         return 0;
     uint64_t mask = low_bits(operand_bits(&f->attributes[update])), limit = 0;
     uint64_t step = (advance(test, start) - start) & mask;
@@ -74,17 +76,23 @@ static uint64_t count_long_run(struct exit_test *test, uint64_t start)
         return 0;
     instruction_id comparison = f->values[test->condition].definition;
     struct operands operands = operands_of(f, comparison);
-    for (uint32_t at = 0; opcode_table[f->instructions[comparison].opcode].flags & OPCODE_COMPARES && at < operands.count; at++)
+    for (uint32_t at = 0;
+         opcode_table[f->instructions[comparison].opcode].flags & OPCODE_COMPARES &&
+         at < operands.count;
+         at++)
         limit |= operands.items[at].bits;
-    uint64_t near = step > mask / 2 ? ((start - limit) & mask) / (-step & mask) : ((limit - start) & mask) / step;
+    uint64_t near = step > mask / 2 ? ((start - limit) & mask) / (-step & mask)
+                                    : ((limit - start) & mask) / step;
     for (uint64_t trip = near - 2; near >= TRIPS_RUN - 2 && trip <= near + 2; trip++)
-        if (stays_at(test, (start + (trip - 1) * step) & mask) && !stays_at(test, (start + trip * step) & mask))
+        if (stays_at(test, (start + (trip - 1) * step) & mask) &&
+            !stays_at(test, (start + trip * step) & mask))
             return trip + 1;
     return 0;
 }
 
 /* The one value that the phi takes on the edges from inside the loop, or from outside it. */
-static value_id only_operand(const struct function *f, const struct loops *loops, loop_id loop, value_id phi, bool inside)
+static value_id only_operand(const struct function *f, const struct loops *loops, loop_id loop,
+                             value_id phi, bool inside)
 {
     value_id only = NONE;
     for_each_id (from, predecessors_of(f, loops->items[loop].header)) {
@@ -99,31 +107,40 @@ static value_id only_operand(const struct function *f, const struct loops *loops
 }
 
 /* How often the block's test runs until it leaves the loop, or 0 where that is not constant. */
-static uint64_t count_tests(const struct function *f, const struct loops *loops, loop_id loop, block_id block)
+static uint64_t count_tests(const struct function *f, const struct loops *loops, loop_id loop,
+                            block_id block)
 {
     instruction_id branch = f->blocks[block].terminator;
     if (f->instructions[branch].opcode != OP_BR || !uses_of(f, branch).count)
         return 0;
     struct counter fresh = {f, loops->items[loop].header, NONE, 0}, constant = fresh;
-    struct exit_test test = {fresh, uses_of(f, branch).items[0], NONE, loop_contains(loops, loop, successors_of(f, block).items[0])};
+    struct exit_test test = {fresh, uses_of(f, branch).items[0], NONE,
+                             loop_contains(loops, loop, successors_of(f, block).items[0])};
     uint64_t start, unused;
-    if (!run_expression(&test.counter, test.condition, EXPRESSION_DEPTH, &unused) || test.counter.phi == NONE)
+    if (!run_expression(&test.counter, test.condition, EXPRESSION_DEPTH, &unused) ||
+        test.counter.phi == NONE)
         return 0;
     value_id first = only_operand(f, loops, loop, test.counter.phi, false);
     test.next = only_operand(f, loops, loop, test.counter.phi, true);
-    if (first == NONE || test.next == NONE || !run_expression(&constant, first, EXPRESSION_DEPTH, &start) || !run_expression(&test.counter, test.next, EXPRESSION_DEPTH, &unused))
+    if (first == NONE || test.next == NONE ||
+        !run_expression(&constant, first, EXPRESSION_DEPTH, &start) ||
+        !run_expression(&test.counter, test.next, EXPRESSION_DEPTH, &unused))
         return 0;
-    for (uint64_t counter = start, tests = 1; tests <= TRIPS_RUN; tests++, counter = advance(&test, counter))
+    for (uint64_t counter = start, tests = 1; tests <= TRIPS_RUN;
+         tests++, counter = advance(&test, counter))
         if (!stays_at(&test, counter))
             return tests;
     return count_long_run(&test, start);
 }
 
 /* Whether nothing but jumps lies between the block's test and the next trip. */
-static bool tests_last(const struct function *f, const struct loops *loops, loop_id loop, block_id block)
+static bool tests_last(const struct function *f, const struct loops *loops, loop_id loop,
+                       block_id block)
 {
     for_each_id (next, successors_of(f, block)) {
-        while (loops->innermost[next] == loop && next != loops->items[loop].header && f->blocks[next].first_non_phi == f->blocks[next].terminator && successors_of(f, next).count == 1)
+        while (loops->innermost[next] == loop && next != loops->items[loop].header &&
+               f->blocks[next].first_non_phi == f->blocks[next].terminator &&
+               successors_of(f, next).count == 1)
             next = successors_of(f, next).items[0];
         if (next == loops->items[loop].header)
             return true;
@@ -131,19 +148,23 @@ static bool tests_last(const struct function *f, const struct loops *loops, loop
     return false;
 }
 
-static const struct trip_hint *hint_at(const struct function *f, const struct frequency_model *model, block_id block)
+static const struct trip_hint *hint_at(const struct function *f,
+                                       const struct frequency_model *model, block_id block)
 {
     for (uint32_t at = 0; at < model->hint_count; at++) {
         instruction_id end = f->blocks[block].terminator;
         struct ids condition = uses_of(f, end);
         uint32_t line = model->hints[at].line;
-        if (f->attributes[end].line == line || (condition.count && f->attributes[f->values[condition.items[0]].definition].line == line))
+        if (f->attributes[end].line == line ||
+            (condition.count &&
+             f->attributes[f->values[condition.items[0]].definition].line == line))
             return &model->hints[at];
     }
     return NULL;
 }
 
-static bool on_every_trip(const struct function *f, const struct dominators *tree, const struct loops *loops, loop_id loop, block_id block)
+static bool on_every_trip(const struct function *f, const struct dominators *tree,
+                          const struct loops *loops, loop_id loop, block_id block)
 {
     for_each_id (from, predecessors_of(f, loops->items[loop].header))
         if (loop_contains(loops, loop, from) && !dominates(tree, block, from))
@@ -151,7 +172,9 @@ static bool on_every_trip(const struct function *f, const struct dominators *tre
     return true;
 }
 
-static struct trips trips_of(const struct function *f, const struct dominators *tree, const struct loops *loops, loop_id loop, const struct frequency_model *model)
+static struct trips trips_of(const struct function *f, const struct dominators *tree,
+                             const struct loops *loops, loop_id loop,
+                             const struct frequency_model *model)
 {
     const struct trip_hint *hint = hint_at(f, model, loops->items[loop].header);
     uint64_t least = 0;
@@ -176,11 +199,13 @@ static struct trips trips_of(const struct function *f, const struct dominators *
         return (struct trips){MAX(hint->trips + last_test, 1), TRIPS_SUPPLIED};
     if (least)
         return (struct trips){(double)least, TRIPS_CONSTANT};
-    double weight = model->loop_weights[MIN(loops->items[loop].depth, COUNT_OF(model->loop_weights)) - 1];
+    double weight =
+        model->loop_weights[MIN(loops->items[loop].depth, COUNT_OF(model->loop_weights)) - 1];
     return (struct trips){MAX(weight + last_test, 1), TRIPS_GUESSED};
 }
 
-const struct trips *find_trips(struct arena *arena, const struct function *f, const struct loops *loops, const struct frequency_model *model)
+const struct trips *find_trips(struct arena *arena, const struct function *f,
+                               const struct loops *loops, const struct frequency_model *model)
 {
     struct trips *trips = arena_raw(arena, struct trips, loops->count);
     const struct dominators *tree = loops->count ? find_dominators(arena, f) : NULL;

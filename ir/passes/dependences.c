@@ -37,7 +37,10 @@ static void join_stream(struct tracker *t, struct fenced *stream, instruction_id
 
 static enum stream memory_stream(enum space space)
 {
-    return space == SPACE_SHARED ? SHARED_MEMORY : space == SPACE_PRIVATE ? PRIVATE_MEMORY : space == SPACE_OUTPUT ? OUTPUTS : DEVICE_MEMORY;
+    return space == SPACE_SHARED    ? SHARED_MEMORY
+           : space == SPACE_PRIVATE ? PRIVATE_MEMORY
+           : space == SPACE_OUTPUT  ? OUTPUTS
+                                    : DEVICE_MEMORY;
 }
 
 static void track_effects(struct tracker *t, const struct function *f, instruction_id i)
@@ -50,7 +53,8 @@ static void track_effects(struct tracker *t, const struct function *f, instructi
         return;
     }
     if (effects & (EFFECT_READS | EFFECT_WRITES))
-        join_stream(t, &t->streams[memory_stream((enum space)f->attributes[i].space)], i, effects & EFFECT_WRITES);
+        join_stream(t, &t->streams[memory_stream((enum space)f->attributes[i].space)], i,
+                    effects & EFFECT_WRITES);
     if (effects & EFFECT_CONVERGENT)
         join_stream(t, &t->streams[LANES], i, true);
 }
@@ -77,7 +81,8 @@ struct id_lists find_dependences(struct arena *arena, const struct function *f)
             track_effects(&t, f, i);
         }
     }
-    struct id_lists lists = id_lists_group(arena, f->instruction_count, t.later.items, t.earlier.items, t.later.count);
+    struct id_lists lists =
+        id_lists_group(arena, f->instruction_count, t.later.items, t.earlier.items, t.later.count);
     arena_free(&scratch);
     return lists;
 }

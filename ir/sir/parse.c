@@ -100,13 +100,15 @@ static bool take_label(struct parser *p, uint32_t *label)
     return true;
 }
 
-static bool parse_field(struct parser *p, const struct field *field, const char *text, uint32_t *number)
+static bool parse_field(struct parser *p, const struct field *field, const char *text,
+                        uint32_t *number)
 {
     if (is_text_field(field)) {
         *number = draft_text(p->draft, text);
     } else if (field->words) {
         struct arena scratch = {0};
-        *number = names_find(names_listed(text_split(&scratch, field->words, " ")), field->name, text, p->error);
+        *number = names_find(names_listed(text_split(&scratch, field->words, " ")), field->name,
+                             text, p->error);
         arena_free(&scratch);
         return *number != NONE || locate(p);
     } else {
@@ -118,7 +120,8 @@ static bool parse_field(struct parser *p, const struct field *field, const char 
     return true;
 }
 
-static bool take_field(struct parser *p, const char *key, const struct field *fields, size_t count, void *attributes)
+static bool take_field(struct parser *p, const char *key, const struct field *fields, size_t count,
+                       void *attributes)
 {
     uint32_t row = names_find(NAMES_IN(fields, count, name), "attribute", key, p->error), number;
     if (row == NONE)
@@ -160,9 +163,12 @@ static bool take_attributes(struct parser *p, struct attributes *attributes)
 {
     while (at_attribute(p)) {
         const char *key = p->next->text;
-        uint32_t row = names_find(NAMES_IN(result_fields, COUNT_OF(result_fields), name), "", key, NULL);
+        uint32_t row =
+            names_find(NAMES_IN(result_fields, COUNT_OF(result_fields), name), "", key, NULL);
         p->next += 2;
-        if (row != NONE ? !take_result_field(p, row) : !take_field(p, key, instruction_fields, COUNT_OF(instruction_fields), attributes))
+        if (row != NONE
+                ? !take_result_field(p, row)
+                : !take_field(p, key, instruction_fields, COUNT_OF(instruction_fields), attributes))
             return false;
     }
     uint32_t bits = attributes->bits;
@@ -192,12 +198,14 @@ static void read_immediates(struct parser *p, struct draft_instruction *instruct
 {
     const struct draft *draft = p->draft;
     bool floating = opcode_table[instruction->opcode].flags & OPCODE_FLOAT_OPERANDS;
-    bool wide = instruction->opcode == OP_CONST && instruction->result_count && draft->values.items[instruction->results[0]].width > 1;
+    bool wide = instruction->opcode == OP_CONST && instruction->result_count &&
+                draft->values.items[instruction->results[0]].width > 1;
     uint32_t size = instruction->attributes.bits ? instruction->attributes.bits : wide ? 64 : 32;
     for (uint32_t at = 0; at < instruction->operand_count; at++) {
         struct operand *operand = &instruction->operands[at];
         if (operand->kind == OPERAND_IMMEDIATE)
-            operand->bits = immediate_bits(draft->texts.keys.items[operand->id].bytes, floating, size);
+            operand->bits =
+                immediate_bits(draft->texts.keys.items[operand->id].bytes, floating, size);
     }
 }
 
@@ -211,7 +219,8 @@ static bool take_results(struct parser *p)
         if (!take_value(p, &value, &rest))
             return false;
         if (*rest && !parse_unsigned(rest + 1, 1, MAX_WIDTH, &width))
-            return refuse(p, "a width must be from 1 to %d words, not '%.80s'", MAX_WIDTH, rest + 1);
+            return refuse(p, "a width must be from 1 to %d words, not '%.80s'", MAX_WIDTH,
+                          rest + 1);
         p->draft->values.items[value].width = (uint16_t)width;
         array_push(p->arena, &p->results, value);
     }
@@ -222,9 +231,12 @@ static bool take_operands(struct parser *p)
 {
     p->operands.count = 0;
     while (p->next < p->end && !at_attribute(p)) {
-        struct operand operand = {.kind = starts_with(p, '%') ? OPERAND_VALUE : starts_with(p, '@') ? OPERAND_BLOCK : OPERAND_IMMEDIATE};
+        struct operand operand = {.kind = starts_with(p, '%')   ? OPERAND_VALUE
+                                          : starts_with(p, '@') ? OPERAND_BLOCK
+                                                                : OPERAND_IMMEDIATE};
         if (operand.kind != OPERAND_IMMEDIATE) {
-            if (!(operand.kind == OPERAND_VALUE ? take_value(p, &operand.id, NULL) : take_label(p, &operand.id)))
+            if (!(operand.kind == OPERAND_VALUE ? take_value(p, &operand.id, NULL)
+                                                : take_label(p, &operand.id)))
                 return false;
         } else if (p->next->quoted || strpbrk(p->next->text, "={}%@")) {
             /* As an immediate, `[%p]` would silently take no register. */
@@ -256,19 +268,21 @@ static bool take_opcode(struct parser *p, uint32_t *opcode)
     const struct token *word = p->next++;
     *opcode = interner_find(&p->opcodes, word->text, word->length);
     if (*opcode == NONE)
-        *opcode = names_find(NAMES_IN(opcode_table, OPCODE_COUNT, name), "opcode", word->text, p->error);
+        *opcode =
+            names_find(NAMES_IN(opcode_table, OPCODE_COUNT, name), "opcode", word->text, p->error);
     return *opcode != NONE || locate(p);
 }
 
 static bool parse_instruction(struct parser *p)
 {
     struct draft *draft = p->draft;
-    uint32_t opcode;
+    uint32_t opcode = NONE;
     if (draft->instructions.count == MAX_INSTRUCTIONS)
         return refuse(p, "more than the limit of %d instructions", MAX_INSTRUCTIONS);
     if (!take_results(p) || !take_opcode(p, &opcode) || !take_operands(p))
         return false;
-    draft_add(draft, draft->blocks.count - 1, (enum opcode)opcode, p->results.items, p->results.count, p->operands.items, p->operands.count);
+    draft_add(draft, draft->blocks.count - 1, (enum opcode)opcode, p->results.items,
+              p->results.count, p->operands.items, p->operands.count);
     struct draft_instruction *instruction = &array_last(&draft->instructions);
     instruction->text_line = p->in.line;
     if (p->plan)
@@ -287,8 +301,10 @@ static bool parse_edit(struct parser *p, uint32_t kind)
     if (!take_value(p, &edit.value, NULL) || !end_line(p))
         return false;
     const id_array *listed = &array_last(&p->draft->blocks).instructions;
-    if (listed->count && opcode_table[array_last(&p->draft->instructions).opcode].flags & OPCODE_TERMINATOR)
-        return refuse(p, "an edit must come before the terminator of @%s", array_last(&p->draft->blocks).name);
+    if (listed->count &&
+        opcode_table[array_last(&p->draft->instructions).opcode].flags & OPCODE_TERMINATOR)
+        return refuse(p, "an edit must come before the terminator of @%s",
+                      array_last(&p->draft->blocks).name);
     array_push(p->arena, &p->plan->edits, edit);
     array_push(p->arena, &p->plan->edit_lines, p->in.line);
     return true;
@@ -311,7 +327,8 @@ static bool parse_label(struct parser *p)
         return expected(p, "'freq=' or the end of the line");
     if (p->end - p->next > 1)
         return refuse(p, "freq takes one number, with a decimal point and no comma");
-    if (p->next == p->end || !parse_real(p->next->text, &block->frequency) || block->frequency < 0 || block->frequency > MAX_GIVEN_FREQUENCY)
+    if (p->next == p->end || !parse_real(p->next->text, &block->frequency) ||
+        block->frequency < 0 || block->frequency > MAX_GIVEN_FREQUENCY)
         return expected(p, "a frequency from 0 to 1e150");
     block->frequency += 0.0; /* no negative zero */
     return block->frequency_given = true;
@@ -323,7 +340,8 @@ static bool parse_body_line(struct parser *p)
         return parse_label(p);
     if (starts_with(p, '.')) {
         const char *key = p->next++->text + 1;
-        return take_field(p, key, function_fields, COUNT_OF(function_fields), &p->draft->about) && end_line(p);
+        return take_field(p, key, function_fields, COUNT_OF(function_fields), &p->draft->about) &&
+               end_line(p);
     }
     if (!p->draft->blocks.count)
         return expected(p, "the first block's @label");
@@ -337,7 +355,8 @@ static bool resolve_labels(struct parser *p)
 {
     for (uint32_t label = 0; label < p->labelled.count; label++)
         if (p->labelled.items[label] == NONE)
-            return fail_at(p->error, p->in.path, p->first_mention.items[label], "there is no block @%s", p->labels.keys.items[label].bytes);
+            return fail_at(p->error, p->in.path, p->first_mention.items[label],
+                           "there is no block @%s", p->labels.keys.items[label].bytes);
     for (uint32_t i = 0; i < p->draft->instructions.count; i++) {
         struct draft_instruction *instruction = &p->draft->instructions.items[i];
         for (uint32_t at = 0; at < instruction->operand_count; at++)
@@ -373,14 +392,21 @@ static bool parse_function(struct parser *p)
     return resolve_labels(p);
 }
 
-struct draft *sir_parse(struct arena *arena, const char *path, struct bytes text, struct written_plan *plan, struct error *error)
+struct draft *sir_parse(struct arena *arena, const char *path, struct bytes text,
+                        struct written_plan *plan, struct error *error)
 {
     if (!text_clean(arena, path, text, &text, error))
         return NULL;
     struct draft *draft = draft_new("");
     draft->path = path;
-    struct parser p = {.arena = arena, .in = {.arena = arena, .path = path, .next = text.data}, .error = error, .draft = draft, .plan = plan,
-                       .opcodes.arena = arena, .values.arena = &draft->arena, .labels.arena = &draft->arena};
+    struct parser p = {.arena = arena,
+                       .in = {.arena = arena, .path = path, .next = text.data},
+                       .error = error,
+                       .draft = draft,
+                       .plan = plan,
+                       .opcodes.arena = arena,
+                       .values.arena = &draft->arena,
+                       .labels.arena = &draft->arena};
     for (size_t opcode = 0; opcode < OPCODE_COUNT; opcode++)
         intern(&p.opcodes, opcode_table[opcode].name, strlen(opcode_table[opcode].name));
     if (parse_function(&p))

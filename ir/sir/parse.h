@@ -15,6 +15,7 @@ struct written_plan {
 };
 
 /* Without `plan`, a plan's lines are refused. Its arrays come from `arena`. */
-struct draft *sir_parse(struct arena *arena, const char *path, struct bytes text, struct written_plan *plan, struct error *error);
+struct draft *sir_parse(struct arena *arena, const char *path, struct bytes text,
+                        struct written_plan *plan, struct error *error);
 
 #endif

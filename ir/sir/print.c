@@ -38,7 +38,8 @@ static void print_text(struct buffer *out, const char *text)
     buffer_puts(out, "\"");
 }
 
-static void print_field(struct buffer *out, const struct function *f, const struct field *field, uint32_t number)
+static void print_field(struct buffer *out, const struct function *f, const struct field *field,
+                        uint32_t number)
 {
     if (is_text_field(field)) {
         print_text(out, f->texts[number]);
@@ -78,7 +79,8 @@ static void print_float(struct buffer *out, uint64_t bits)
     buffer_printf(out, "%s%s", text, strpbrk(text, ".e") ? "" : ".0");
 }
 
-void sir_print_operand(struct buffer *out, const struct function *f, instruction_id i, struct operand operand)
+void sir_print_operand(struct buffer *out, const struct function *f, instruction_id i,
+                       struct operand operand)
 {
     bool floating = opcode_table[f->instructions[i].opcode].flags & OPCODE_FLOAT_OPERANDS;
     uint32_t size = f->attributes[i].bits;
@@ -130,7 +132,8 @@ void sir_print_attributes(struct buffer *out, const struct function *f, instruct
     }
 }
 
-void sir_print_instruction(struct buffer *out, const struct function *f, const struct plan *plan, instruction_id i)
+void sir_print_instruction(struct buffer *out, const struct function *f, const struct plan *plan,
+                           instruction_id i)
 {
     for_each_result (value, f, i) {
         print_value(out, f, value);
@@ -150,7 +153,8 @@ void sir_print_instruction(struct buffer *out, const struct function *f, const s
     sir_print_attributes(out, f, i);
 }
 
-void sir_print(struct buffer *out, const struct function *f, const struct plan *plan, enum sir_frequencies frequencies)
+void sir_print(struct buffer *out, const struct function *f, const struct plan *plan,
+               enum sir_frequencies frequencies)
 {
     buffer_puts(out, "function ");
     print_text(out, f->name);
@@ -170,7 +174,8 @@ void sir_print(struct buffer *out, const struct function *f, const struct plan *
             buffer_real(out, f->blocks[block].frequency);
         }
         for_each_instruction (i, f, block) {
-            for (; plan && edit < plan->edits.count && plan->edits.items[edit].before == i; edit++) {
+            for (; plan && edit < plan->edits.count && plan->edits.items[edit].before == i;
+                 edit++) {
                 buffer_printf(out, "\n    %s ", edit_names[plan->edits.items[edit].kind]);
                 print_value(out, f, plan->edits.items[edit].value);
             }
@@ -182,7 +187,8 @@ void sir_print(struct buffer *out, const struct function *f, const struct plan *
     buffer_puts(out, "}\n");
 }
 
-uint32_t sir_line_of(const struct function *f, const struct plan *plan, instruction_id i, uint32_t edit)
+uint32_t sir_line_of(const struct function *f, const struct plan *plan, instruction_id i,
+                     uint32_t edit)
 {
     uint32_t heading = 1, labels = f->instructions[i].block + 1;
     for (size_t row = 0; row < COUNT_OF(function_fields); row++)

@@ -40,11 +40,16 @@ static bool same_block(const struct plan_reading *r, block_id b, struct error *e
     bool added = r->origins.blocks[b] == NONE;
     uint32_t line = added ? r->lines[is->first] : r->block_lines[r->origins.blocks[b]];
     if (strcmp(block_name(f, b), block_name(g, b)) != 0)
-        return fail_at(error, r->path, line, "the plan changes the function: @%s stands where the original has @%s", block_name(g, b), block_name(f, b));
+        return fail_at(error, r->path, line,
+                       "the plan changes the function: @%s stands where the original has @%s",
+                       block_name(g, b), block_name(f, b));
     if (is->frequency_given && is->frequency != was->frequency)
-        return fail_at(error, r->path, line, "the plan changes the frequency of @%s from %.17g to %.17g", block_name(f, b), was->frequency, is->frequency);
+        return fail_at(error, r->path, line,
+                       "the plan changes the frequency of @%s from %.17g to %.17g",
+                       block_name(f, b), was->frequency, is->frequency);
     if (!is->frequency_given && was->frequency_given && !added)
-        return fail_at(error, r->path, line, "the plan leaves out the frequency of @%s", block_name(f, b));
+        return fail_at(error, r->path, line, "the plan leaves out the frequency of @%s",
+                       block_name(f, b));
 
     /* Equal blocks so far end in the same place, and a block's end differs from any other line. */
     struct buffer a = {.arena = r->scratch}, z = {.arena = r->scratch};
@@ -53,7 +58,10 @@ static bool same_block(const struct plan_reading *r, block_id b, struct error *e
         sir_print_instruction(&a, f, NULL, i);
         sir_print_instruction(&z, g, NULL, i);
         if (strcmp(a.data, z.data) != 0)
-            return fail_at(error, r->path, r->lines[i], "the plan changes the function: in @%s, '%.300s' stands where the original has '%.300s'", block_name(f, b), z.data, a.data);
+            return fail_at(error, r->path, r->lines[i],
+                           "the plan changes the function: in @%s, '%.300s' stands where the "
+                           "original has '%.300s'",
+                           block_name(f, b), z.data, a.data);
     }
     return true;
 }
@@ -65,16 +73,21 @@ static bool same_function(const struct plan_reading *r, struct error *error)
         return fail_at(error, r->path, 0, "the plan is for function %s, not %s", g->name, f->name);
     for (size_t row = 0; row < COUNT_OF(function_fields); row++) {
         uint32_t was = field_get(&f->about, row), is = field_get(&g->about, row);
-        if (is_text_field(&function_fields[row]) ? strcmp(f->texts[was], g->texts[is]) != 0 : was != is)
-            return fail_at(error, r->path, 0, "the plan changes the function's .%s", function_fields[row].name);
+        if (is_text_field(&function_fields[row]) ? strcmp(f->texts[was], g->texts[is]) != 0
+                                                 : was != is)
+            return fail_at(error, r->path, 0, "the plan changes the function's .%s",
+                           function_fields[row].name);
     }
     for (block_id b = 0; b < MIN(f->block_count, g->block_count); b++)
         if (!same_block(r, b, error))
             return false;
-    return f->block_count == g->block_count || fail_at(error, r->path, 0, "the plan has %u blocks, and the original %u", g->block_count, f->block_count);
+    return f->block_count == g->block_count ||
+           fail_at(error, r->path, 0, "the plan has %u blocks, and the original %u", g->block_count,
+                   f->block_count);
 }
 
-static uint32_t *invert(struct arena *arena, const uint32_t *origins, uint32_t count, uint32_t range)
+static uint32_t *invert(struct arena *arena, const uint32_t *origins, uint32_t count,
+                        uint32_t range)
 {
     uint32_t *inverse = arena_ids(arena, (size_t)range + 1);
     for (uint32_t id = 0; id < count; id++)
@@ -87,11 +100,14 @@ static bool carry_over(const struct plan_reading *r, struct plan *plan, struct e
 {
     const struct function *f = r->original;
     const struct written_plan *written = &r->written;
-    const instruction_id *instructions = invert(r->scratch, r->origins.instructions, f->instruction_count, written->instruction_lines.count);
+    const instruction_id *instructions =
+        invert(r->scratch, r->origins.instructions, f->instruction_count,
+               written->instruction_lines.count);
     const value_id *values = invert(r->scratch, r->origins.values, f->value_count, r->draft_values);
     for_each_id (phi, written->memory_phis) {
         if (instructions[phi] == NONE)
-            return fail_at(error, r->path, written->instruction_lines.items[phi], "this memphi is not in a reachable block with several predecessors");
+            return fail_at(error, r->path, written->instruction_lines.items[phi],
+                           "this memphi is not in a reachable block with several predecessors");
         bitset_add(plan->memory_phis, phi_result(f, instructions[phi]));
     }
     for (uint32_t at = 0; at < written->edits.count; at++) {
@@ -99,15 +115,19 @@ static bool carry_over(const struct plan_reading *r, struct plan *plan, struct e
         uint32_t line = written->edit_lines.items[at];
         instruction_id before = instructions[edit.before];
         if (before == NONE || is_phi(f, before))
-            return fail_at(error, r->path, line, "an edit must come after the phis of a reachable block");
+            return fail_at(error, r->path, line,
+                           "an edit must come after the phis of a reachable block");
         if (values[edit.value] == NONE)
-            return fail_at(error, r->path, line, "in @%s, this %s names no value of the function", block_name(f, f->instructions[before].block), edit_names[edit.kind]);
+            return fail_at(error, r->path, line, "in @%s, this %s names no value of the function",
+                           block_name(f, f->instructions[before].block), edit_names[edit.kind]);
         plan_add(plan, (enum edit_kind)edit.kind, values[edit.value], before);
     }
     return true;
 }
 
-bool sir_read_plan(struct arena *arena, const struct function *f, const char *path, struct bytes text, struct plan *plan, struct plan_lines *lines, struct error *error)
+bool sir_read_plan(struct arena *arena, const struct function *f, const char *path,
+                   struct bytes text, struct plan *plan, struct plan_lines *lines,
+                   struct error *error)
 {
     struct arena scratch = {0};
     struct plan_reading r = {.scratch = &scratch, .path = path, .original = f};
@@ -126,7 +146,8 @@ bool sir_read_plan(struct arena *arena, const struct function *f, const char *pa
     }
     bool ok = r.read && same_function(&r, error) && carry_over(&r, plan, error);
     if (ok && lines)
-        *lines = (struct plan_lines){r.lines, arena_copy(arena, r.written.edit_lines.items, plan->edits.count * sizeof(uint32_t))};
+        *lines = (struct plan_lines){r.lines, arena_copy(arena, r.written.edit_lines.items,
+                                                         plan->edits.count * sizeof(uint32_t))};
     function_free(r.read);
     arena_free(&scratch);
     return ok;

@@ -7,7 +7,8 @@
 enum letter_kind { IN_WORD, GAP, ALONE, LINE_END };
 
 static const unsigned char letter_kinds[256] = {
-    [' '] = GAP, ['\t'] = GAP, ['\f'] = GAP, ['\v'] = GAP, [','] = GAP, ['='] = ALONE, ['{'] = ALONE, ['}'] = ALONE,
+    [' '] = GAP,      ['\t'] = GAP,      ['\f'] = GAP,      ['\v'] = GAP,
+    [','] = GAP,      ['='] = ALONE,     ['{'] = ALONE,     ['}'] = ALONE,
     ['#'] = LINE_END, ['\n'] = LINE_END, ['\0'] = LINE_END,
 };
 
@@ -16,7 +17,8 @@ static enum letter_kind kind_of(char c)
     return (enum letter_kind)letter_kinds[(unsigned char)c];
 }
 
-/* A backslash and two hexadecimal digits stand for a byte. Returns NULL if the text is malformed. */
+/* A backslash and two hexadecimal digits stand for a byte. Returns NULL if the text is malformed.
+ */
 static const char *unquote(const char *c, char **out)
 {
     for (c++; *c != '"'; c++) {
@@ -47,7 +49,9 @@ static bool cut_line(struct tokenizer *t, const char *c, char *out, struct error
         if (token.quoted) {
             c = unquote(c, &out);
             if (!c)
-                return fail_at(error, t->path, t->line, "a quoted text must end on its line, and a backslash in it needs two hexadecimal digits");
+                return fail_at(error, t->path, t->line,
+                               "a quoted text must end on its line, and a backslash in it needs "
+                               "two hexadecimal digits");
         } else if (kind_of(*c) == ALONE) {
             *out++ = *c++;
         } else {

@@ -2,9 +2,10 @@
  * with other defaults the spiller of Hack's thesis as Mesa's Panfrost compiler has it, which knows
  * nothing of loops at their headers or exits.
  *
- * Departures: values have widths, so limiting W takes each value that still fits; a value that can be
- * rematerialised is evicted first, as in Mesa; phis take no distance, where Mesa gives each one; a phi
- * at an ordinary join gets a register only if all its operands have one; `store=cheaper` is libFirm's. */
+ * Departures: values have widths, so limiting W takes each value that still fits; a value that can
+ * be rematerialised is evicted first, as in Mesa; phis take no distance, where Mesa gives each one;
+ * a phi at an ordinary join gets a register only if all its operands have one; `store=cheaper` is
+ * libFirm's. */
 #include "strategies/braun_hack/engine.h"
 
 enum { HEADER, EXIT_WEIGHT, STORE, SCORE, LAST_USE_WEIGHT, USES_WEIGHT };
@@ -86,19 +87,22 @@ static void min_algorithm(struct belady *b, block_id block)
             if (b->distances->after_use[use] == NO_USE)
                 register_set_remove(set, value, width_of(f, value));
             else
-                register_set_rank(set, set->place[value], rank_in(b, b->distances->after_use[use], value));
+                register_set_rank(set, set->place[value],
+                                  rank_in(b, b->distances->after_use[use], value));
         }
         if (set->words > room)
             make_room_for_results(b, i, room);
         for_each_result (value, f, i) {
             b->stored[value] = false;
             if (b->distances->after_definition[value] != NO_USE)
-                register_set_add(set, rank_in(b, b->distances->after_definition[value], value), width_of(f, value));
+                register_set_add(set, rank_in(b, b->distances->after_definition[value], value),
+                                 width_of(f, value));
         }
     }
     const struct id_lists *out = &b->liveness->live_out;
     for (uint32_t at = out->start[block]; at < out->start[block + 1]; at++)
-        b->at_exit[at] = (uint8_t)(register_set_has(set, out->items[at]) * IN_W | b->stored[out->items[at]] * IN_S);
+        b->at_exit[at] = (uint8_t)(register_set_has(set, out->items[at]) * IN_W |
+                                   b->stored[out->items[at]] * IN_S);
 }
 
 /* Makes the predecessor at hand leave `value` as `wanted`, by one kind of edit. */
@@ -148,11 +152,14 @@ static void place_stores(struct belady *b, unsigned policy, bool *store_at_defin
             if (edit.kind != EDIT_SPILL)
                 continue;
             late_cost[edit.value] += f->blocks[f->instructions[edit.before].block].frequency;
-            store_at_definition[edit.value] = policy == STORE_DEF || f->blocks[defining_block(f, edit.value)].frequency <= late_cost[edit.value];
+            store_at_definition[edit.value] =
+                policy == STORE_DEF ||
+                f->blocks[defining_block(f, edit.value)].frequency <= late_cost[edit.value];
         }
         uint32_t kept = 0;
         for (uint32_t at = 0; at < plan->edits.count; at++)
-            if (plan->edits.items[at].kind != EDIT_SPILL || !store_at_definition[plan->edits.items[at].value])
+            if (plan->edits.items[at].kind != EDIT_SPILL ||
+                !store_at_definition[plan->edits.items[at].value])
                 plan->edits.items[kept++] = plan->edits.items[at];
         plan->edits.count = kept;
     }
@@ -180,7 +187,9 @@ static bool run(const struct request *request, struct answer *answer, struct err
         .plan = &answer->plan,
         .liveness = liveness,
         .loops = get_loops(analyses),
-        .distances = options[SCORE] == SCORE_ACO ? score_like_aco(request, options[LAST_USE_WEIGHT], options[USES_WEIGHT]) : get_next_use(analyses, (uint32_t)options[EXIT_WEIGHT]),
+        .distances = options[SCORE] == SCORE_ACO
+                         ? score_like_aco(request, options[LAST_USE_WEIGHT], options[USES_WEIGHT])
+                         : get_next_use(analyses, (uint32_t)options[EXIT_WEIGHT]),
         .in_registers = register_set_new(arena, f),
         .stored = arena_new(arena, bool, f->value_count),
         .at_entry = arena_raw(arena, uint8_t, liveness->live_in.start[f->block_count]),

@@ -20,7 +20,7 @@ struct belady {
     bool *stored;                     /* S, for the values live in the block at hand */
     /* IN_W and IN_S beside the items of live_in and live_out. */
     uint8_t *at_entry, *at_exit;
-    uint8_t *leaving; /* of each value: at_exit of the predecessor at hand */
+    uint8_t *leaving;  /* of each value: at_exit of the predecessor at hand */
     value_id *missing; /* the operands that the instruction at hand must reload */
 
     /* For choosing W at a block's entry. */
@@ -50,6 +50,7 @@ void survey_loops(struct belady *b);
 void enter_block(struct belady *b, block_id block);
 
 /* ACO's scores, in the place of next-use distances. */
-const struct next_use *score_like_aco(const struct request *request, double last_use_weight, double uses_weight);
+const struct next_use *score_like_aco(const struct request *request, double last_use_weight,
+                                      double uses_weight);
 
 #endif

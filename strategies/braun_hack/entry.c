@@ -6,7 +6,8 @@ static void mark_own_uses(const struct belady *b, loop_id loop, loop_id *used_in
     const struct function *f = b->f;
     for_each_id (block, id_lists_at(&b->loops->own_blocks, loop)) {
         uint32_t end = f->instructions[f->blocks[block].terminator + 1].first_use;
-        for (uint32_t use = f->instructions[f->blocks[block].first_non_phi].first_use; use < end; use++)
+        for (uint32_t use = f->instructions[f->blocks[block].first_non_phi].first_use; use < end;
+             use++)
             used_in[f->uses[use]] = loop;
         block_id join = join_after(f, block);
         if (join != NONE)
@@ -30,11 +31,13 @@ void survey_loops(struct belady *b)
         /* A value from outside that an inner loop uses is live into that loop's header. */
         for (loop_id inner = loop + 1; inner < loops[loop].end; inner = loops[inner].end) {
             b->loop_peak[loop] = MAX(b->loop_peak[loop], b->loop_peak[inner]);
-            for (uint32_t at = in->start[loops[inner].header]; at < in->start[loops[inner].header + 1]; at++)
+            for (uint32_t at = in->start[loops[inner].header];
+                 at < in->start[loops[inner].header + 1]; at++)
                 if (b->used_in_loop[at])
                     used_in[in->items[at]] = loop;
         }
-        for (uint32_t at = in->start[loops[loop].header]; at < in->start[loops[loop].header + 1]; at++)
+        for (uint32_t at = in->start[loops[loop].header]; at < in->start[loops[loop].header + 1];
+             at++)
             b->used_in_loop[at] = used_in[in->items[at]] == loop;
     }
 }
@@ -44,7 +47,8 @@ struct candidates {
     uint32_t count, words;
 };
 
-static inline void nominate(struct belady *b, struct candidates *list, uint32_t distance, value_id value)
+static inline void nominate(struct belady *b, struct candidates *list, uint32_t distance,
+                            value_id value)
 {
     b->candidates[list->count++] = rank_in(b, distance, value);
     list->words += width_of(b->f, value);

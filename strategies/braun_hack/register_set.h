@@ -30,7 +30,8 @@ struct register_set {
 static inline struct register_set register_set_new(struct arena *arena, const struct function *f)
 {
     return (struct register_set){.ranks = arena_raw(arena, uint64_t, f->value_count),
-                                 .bounds = arena_new(arena, uint64_t, f->value_count / RANK_GROUP + 1),
+                                 .bounds =
+                                     arena_new(arena, uint64_t, f->value_count / RANK_GROUP + 1),
                                  .place = arena_ids(arena, f->value_count)};
 }
 
@@ -68,7 +69,8 @@ static inline uint64_t register_set_highest(struct register_set *set)
         for (uint32_t group = 1; group * RANK_GROUP < set->count; group++)
             best = set->bounds[group] > set->bounds[best] ? group : best;
         uint64_t highest = 0;
-        for (uint32_t at = best * RANK_GROUP, end = MIN(at + RANK_GROUP, set->count); at < end; at++)
+        for (uint32_t at = best * RANK_GROUP, end = MIN(at + RANK_GROUP, set->count); at < end;
+             at++)
             highest = MAX(highest, set->ranks[at]);
         if (highest == set->bounds[best] || set->count <= RANK_GROUP)
             return highest;

@@ -18,10 +18,13 @@ static string_array variants(struct arena *arena)
         array_push(arena, &names, strategy->name);
         for (uint32_t at = 0; at < strategy->option_count; at++) {
             const struct strategy_option *option = &strategy->options[at];
-            string_array choices = text_split(arena, option->type == OPTION_CHOICE ? option->choices : "", " ");
+            string_array choices =
+                text_split(arena, option->type == OPTION_CHOICE ? option->choices : "", " ");
             for (uint32_t choice = 0; choice < choices.count; choice++)
                 if (strcmp(choices.items[choice], option->initial) != 0)
-                    array_push(arena, &names, arena_printf(arena, "%s:%s=%s", strategy->name, option->name, choices.items[choice]));
+                    array_push(arena, &names,
+                               arena_printf(arena, "%s:%s=%s", strategy->name, option->name,
+                                            choices.items[choice]));
         }
     }
     return names;
@@ -32,13 +35,15 @@ TEST(no_plan_beats_a_known_optimum)
     struct arena arena = {0};
     string_array names = variants(&arena);
     known_answers answers = read_known_answers(&arena);
-    for (const struct known_answer *known = answers.items; known < answers.items + answers.count; known++) {
+    for (const struct known_answer *known = answers.items; known < answers.items + answers.count;
+         known++) {
         struct function *f = function_from_file(known->path);
         struct analyses *analyses = analyses_new(f);
         assert_int_equal(get_pressure(analyses)->peak, known->pressure);
         assert_int_equal(least_regs(f, NULL), known->least_regs);
         for (uint32_t name = 0; name < names.count; name++) {
-            assert_true(run_checked(&arena, f, analyses, names.items[name], known->regs, REMAT_NONE).counts.traffic >= known->least_traffic);
+            assert_true(run_checked(&arena, f, analyses, names.items[name], known->regs, REMAT_NONE)
+                            .counts.traffic >= known->least_traffic);
             /* Once for each file. */
             if (known == answers.items || strcmp(known[-1].path, known->path) != 0)
                 for (uint32_t regs = known->least_regs; regs <= known->pressure + 1; regs++)
@@ -70,15 +75,18 @@ TEST(plans_for_generated_programs_are_valid_and_above_every_bound)
         struct shape shape = random_shape(seed, seed % 4 ? 30 : 200);
         struct function *f = generate_function(seed, &shape);
         struct analyses *analyses = analyses_new(f);
-        uint32_t least = MAX(least_regs(f, NULL), 1U), peak = MAX(get_pressure(analyses)->peak, least);
-        uint32_t regs = least + (random_percent(&random, 20) ? 0 : random_below(&random, peak - least + 1));
+        uint32_t least = MAX(least_regs(f, NULL), 1U),
+                 peak = MAX(get_pressure(analyses)->peak, least);
+        uint32_t regs =
+            least + (random_percent(&random, 20) ? 0 : random_below(&random, peak - least + 1));
         enum remat_level remat = (enum remat_level)random_below(&random, REMAT_NEVER);
         double bound = 0, cheapest = MAX_GIVEN_FREQUENCY;
         for (uint32_t name = 0; name < names.count; name++) {
             bool variant = strchr(names.items[name], ':');
             if (!suits(names.items[name], f) || (variant && random_percent(&random, 75)))
                 continue;
-            struct checked_plan plan = run_checked(&arena, f, analyses, names.items[name], regs, remat);
+            struct checked_plan plan =
+                run_checked(&arena, f, analyses, names.items[name], regs, remat);
             cheapest = MIN(cheapest, plan.counts.cost);
             if (plan.answer.has_lower_bound)
                 bound = MAX(bound, plan.answer.lower_bound);
