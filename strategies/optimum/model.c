@@ -1,0 +1,410 @@
+/* The model follows Appel and George (PLDI 2001) and Colombet, Brandner and Darte (CASES 2011),
+ * with a variable for each stretch and not for each point. Two variables share a node wherever some
+ * optimum makes them equal. */
+#include "strategies/optimum/model.h"
+
+#include "strategies/optimum/granule.h"
+#include "strategies/optimum/stretches.h"
+
+#include <math.h>
+
+/* Where a value is at one end of a block. `unstored` is NONE if storing it is never of use. */
+struct place {
+    node_id in_register, unstored;
+};
+
+/* What is known of a value in the block being built. */
+struct local {
+    struct place entry;
+    node_id unstored, leaves_in_register;
+    uint32_t first_need; /* in `needs` */
+};
+
+/* A node of the next join that wants the value in a register at this block's end. */
+struct need {
+    node_id node;
+    uint32_t next;
+};
+
+struct builder {
+    const struct request *request;
+    const struct function *f;
+    struct arena *arena;
+    struct model *model;
+    struct scanner scan;
+    double ceiling;
+    struct place *entries, *exits; /* beside the live-in and live-out lists */
+    struct local *locals;          /* of each value */
+    ARRAY(struct need) needs;
+    block_id block;
+    bool has_room; /* the block is one of the model's rooms, so every stretch needs its own node */
+    double last_price;
+};
+
+static node_id new_node(struct builder *b)
+{
+    array_push(b->arena, &b->model->nodes, (struct node){0});
+    return b->model->nodes.count - 1;
+}
+
+static void imply(struct builder *b, node_id from, node_id to)
+{
+    if (from != to && to != ALWAYS)
+        array_push(b->arena, &b->model->implications, (struct implication){from, to});
+}
+
+static void occupy(struct builder *b, node_id id, const struct stretch *stretch)
+{
+    struct node *node = &b->model->nodes.items[id];
+    node->first_row = stretch->first_row;
+    node->end_row = stretch->end_row;
+    node->width = width_of(b->f, stretch->value);
+}
+
+static double edit_cost(struct builder *b, value_id value, double price)
+{
+    double cost = b->f->blocks[b->block].frequency * width_of(b->f, value) * price;
+    if (cost >= b->ceiling)
+        return b->ceiling;
+    if (cost != b->last_price)
+        b->model->granule = common_granule(b->model->granule, cost);
+    return b->last_price = cost;
+}
+
+/* `unless` implies `when`, so their difference says whether the cost is paid. */
+static void charge(struct builder *b, node_id when, node_id unless, double cost)
+{
+    if (when == unless)
+        return;
+    b->model->nodes.items[when].cost += cost;
+    b->model->nodes.items[unless].cost -= cost;
+}
+
+static bool is_remat(const struct builder *b, value_id value)
+{
+    return can_remat(b->f, value, b->request->remat);
+}
+
+static double reload_price(const struct builder *b, value_id value)
+{
+    const struct prices *prices = &b->request->prices;
+    return is_remat(b, value) ? MIN(remat_price(b->f, prices, value), prices->load) : prices->load;
+}
+
+/* What a remat costs beyond the cheapest way to reload the value. */
+static double remat_premium(const struct builder *b, value_id value)
+{
+    if (!is_remat(b, value))
+        return 0;
+    return remat_price(b->f, &b->request->prices, value) - reload_price(b, value);
+}
+
+static bool may_be_stored(const struct builder *b, value_id value)
+{
+    return !is_remat(b, value) || b->scan.stored_late[value];
+}
+
+static struct surcharge *add_surcharge(struct builder *b, double price, node_id plus,
+                                       node_id other_plus, node_id minus, node_id other_minus)
+{
+    struct model *m = b->model;
+    uint32_t first = m->subtrahends.count;
+    array_push(b->arena, &m->subtrahends, minus);
+    array_push(b->arena, &m->subtrahends, other_minus);
+    array_push(b->arena, &m->surcharges,
+               (struct surcharge){price, {plus, other_plus}, first, first + 2, NONE, 0});
+    return &array_last(&m->surcharges);
+}
+
+/* The node for "not stored by the block's end". The store itself comes as early as it can. */
+static node_id unstored_node(struct builder *b, value_id value)
+{
+    struct local *local = &b->locals[value];
+    if (local->unstored != NONE || !may_be_stored(b, value))
+        return local->unstored;
+    bool defined_here = defining_block(b->f, value) == b->block;
+    if (!defined_here && b->scan.stores_move_up && !is_remat(b, value))
+        return local->unstored = local->entry.unstored;
+    local->unstored = new_node(b);
+    imply(b, local->unstored, local->entry.unstored);
+    charge(b, local->entry.unstored, local->unstored,
+           edit_cost(b, value, b->request->prices.store));
+    instruction_id before =
+        defined_here ? after_definition(b->f, value) : b->f->blocks[b->block].first_non_phi;
+    if (defined_here || !is_remat(b, value))
+        array_push(b->arena, &b->model->stores,
+                   (struct site){before, value, local->entry.unstored, local->unstored, NONE});
+    return local->unstored;
+}
+
+/* The reload sites from `first_reload` on are those of the value's entering stretch. */
+static void add_late_store(struct builder *b, const struct stretch *stretch, uint32_t first_reload)
+{
+    struct model *m = b->model;
+    value_id value = stretch->value;
+    struct place entry = b->locals[value].entry;
+    node_id unstored = unstored_node(b, value);
+    struct late_store late = {
+        .store = {b->f->blocks[b->block].first_non_phi, value, entry.unstored, unstored, NONE},
+        .in_register = entry.in_register,
+        .first_reload = first_reload,
+        .end_reload = m->reloads.count,
+        .roomy_gap = b->scan.roomy_gap,
+        .room = b->has_room ? m->rooms.count : NONE,
+        .extra_cost = edit_cost(b, value, remat_premium(b, value)),
+    };
+    if (late.extra_cost > 0)
+        add_surcharge(b, late.extra_cost, entry.unstored, NONE, unstored, entry.in_register);
+    if (stretch->kind != STRETCH_TO_USE) {
+        struct surcharge *alone = add_surcharge(b, edit_cost(b, value, reload_price(b, value)),
+                                                entry.unstored, NONE, unstored, entry.in_register);
+        for (uint32_t i = first_reload; i < m->reloads.count; i++)
+            array_push(b->arena, &m->subtrahends, m->reloads.items[i].when);
+        alone->end_minus = m->subtrahends.count;
+        alone->room = late.room;
+        alone->width = width_of(b->f, value);
+        late.extra_cost += alone->price;
+    }
+    array_push(b->arena, &m->late_stores, late);
+}
+
+/* Where a fill is cheaper than a remat, the difference is due unless the value is stored. */
+static void charge_premium(struct builder *b, value_id value, node_id wanted, node_id held)
+{
+    double premium = edit_cost(b, value, remat_premium(b, value));
+    node_id unstored = unstored_node(b, value);
+    if (wanted != ALWAYS) {
+        add_surcharge(b, premium, wanted, unstored, held, ALWAYS);
+        return;
+    }
+    node_id either = new_node(b);
+    imply(b, unstored, either);
+    imply(b, held, either);
+    charge(b, either, held, premium);
+}
+
+static void add_reload_site(struct builder *b, const struct stretch *stretch, node_id when,
+                            node_id held)
+{
+    value_id value = stretch->value;
+    node_id unstored = !is_remat(b, value)           ? NONE
+                       : remat_premium(b, value) > 0 ? unstored_node(b, value)
+                                                     : ALWAYS;
+    array_push(b->arena, &b->model->reloads,
+               (struct site){stretch->last_gap, value, when, held, unstored});
+}
+
+/* The value is reloaded at the stretch's end if it is `wanted` there and was not `held`. */
+static void add_reload(struct builder *b, const struct stretch *stretch, node_id wanted,
+                       node_id held)
+{
+    if (wanted == held)
+        return;
+    value_id value = stretch->value;
+    imply(b, held, wanted);
+    charge(b, wanted, held, edit_cost(b, value, reload_price(b, value)));
+    if (remat_premium(b, value) > 0)
+        charge_premium(b, value, wanted, held);
+    uint32_t need = stretch->kind == STRETCH_TO_END ? b->locals[value].first_need : NONE;
+    if (need == NONE)
+        add_reload_site(b, stretch, wanted, held);
+    for (; need != NONE; need = b->needs.items[need].next)
+        add_reload_site(b, stretch, b->needs.items[need].node, held);
+}
+
+/* The node for "in a register at the terminator", after a STRETCH_TO_END. */
+static node_id departure_node(struct builder *b, value_id value)
+{
+    uint32_t need = b->locals[value].first_need;
+    if (need != NONE && b->needs.items[need].next == NONE)
+        return b->needs.items[need].node;
+    node_id node = new_node(b);
+    for (; need != NONE; need = b->needs.items[need].next)
+        imply(b, b->needs.items[need].node, node);
+    return node;
+}
+
+/* A stretch that meets no row is held whenever both its ends allow it. */
+static node_id held_node(struct builder *b, const struct stretch *stretch, node_id wanted)
+{
+    node_id start = stretch->entering ? b->locals[stretch->value].entry.in_register : ALWAYS;
+    bool free = stretch->first_row == stretch->end_row && !b->has_room;
+    if (stretch->entering && predecessors_of(b->f, b->block).count > 1 &&
+        enters_held(&b->scan, b->block, stretch->value)) {
+        occupy(b, start, stretch);
+        return start;
+    }
+    if (free && (wanted == ALWAYS || start == ALWAYS))
+        return wanted == ALWAYS ? start : wanted;
+    node_id held = new_node(b);
+    occupy(b, held, stretch);
+    imply(b, held, start);
+    return held;
+}
+
+static void add_stretch(struct builder *b, const struct stretch *stretch)
+{
+    value_id value = stretch->value;
+    struct local *local = &b->locals[value];
+    if (stretch->kind == STRETCH_ARRIVAL || stretch->kind == STRETCH_DEPARTURE) {
+        occupy(b,
+               stretch->kind == STRETCH_ARRIVAL ? local->entry.in_register
+                                                : local->leaves_in_register,
+               stretch);
+        return;
+    }
+    node_id wanted = stretch->kind == STRETCH_TO_END ? departure_node(b, value) : ALWAYS;
+    node_id held = held_node(b, stretch, wanted);
+    if (stretch->kind == STRETCH_THROUGH)
+        wanted = held;
+    local->leaves_in_register = wanted;
+    if (held != ALWAYS && !is_remat(b, value))
+        imply(b, unstored_node(b, value), held);
+    uint32_t first_reload = b->model->reloads.count;
+    add_reload(b, stretch, wanted, held);
+    if (stretch->entering && b->scan.stored_late[value])
+        add_late_store(b, stretch, first_reload);
+    if (b->has_room)
+        array_push(
+            b->arena, &b->model->spans,
+            (struct span){held, width_of(b->f, value), stretch->first_gap, stretch->last_gap});
+}
+
+/* Every block that leads to a join refers to the nodes of its entry, so these are made first. */
+static void add_join_entry(struct builder *b, block_id join)
+{
+    const struct id_lists *lists = &b->scan.liveness->live_in;
+    for_each_phi (phi, b->f, join)
+        b->model->register_phi[phi_result(b->f, phi)] = new_node(b);
+    for (uint32_t at = lists->start[join]; at < lists->start[join + 1]; at++) {
+        value_id value = lists->items[at];
+        if (is_phi_of(b->f, value, join))
+            continue;
+        struct place *entry = &b->entries[at];
+        entry->in_register = new_node(b);
+        entry->unstored = may_be_stored(b, value) ? new_node(b) : NONE;
+        if (!is_remat(b, value))
+            imply(b, entry->unstored, entry->in_register);
+    }
+}
+
+static void start_local(struct builder *b, value_id value, struct place entry)
+{
+    b->locals[value] = (struct local){entry, NONE, ALWAYS, NONE};
+}
+
+static void start_locals(struct builder *b)
+{
+    const struct liveness *liveness = b->scan.liveness;
+    struct ids predecessors = predecessors_of(b->f, b->block);
+    uint32_t at = liveness->live_in.start[b->block];
+    uint32_t from = predecessors.count == 1 ? liveness->live_out.start[predecessors.items[0]] : 0;
+    for_each_id (value, live_in(liveness, b->block)) {
+        while (predecessors.count == 1 && liveness->live_out.items[from] != value)
+            from++;
+        start_local(b, value, predecessors.count == 1 ? b->exits[from] : b->entries[at++]);
+    }
+    for_each_instruction (i, b->f, b->block)
+        for_each_result (value, b->f, i) {
+            node_id node = is_phi(b->f, i) ? b->model->register_phi[value] : ALWAYS;
+            start_local(b, value, (struct place){node, node});
+        }
+}
+
+/* `value` leaves the block and takes the place `entry` in the join. */
+static void add_edge(struct builder *b, value_id value, struct place entry)
+{
+    array_push(b->arena, &b->needs, (struct need){entry.in_register, b->locals[value].first_need});
+    b->locals[value].first_need = b->needs.count - 1;
+    if (entry.unstored != NONE)
+        imply(b, unstored_node(b, value), entry.unstored);
+}
+
+static void add_edges(struct builder *b, block_id join)
+{
+    const struct id_lists *lists = &b->scan.liveness->live_in;
+    const struct prices *prices = &b->request->prices;
+    b->needs.count = 0;
+    for (uint32_t at = lists->start[join]; at < lists->start[join + 1]; at++)
+        if (!is_phi_of(b->f, lists->items[at], join))
+            add_edge(b, lists->items[at], b->entries[at]);
+    for_each_phi (phi, b->f, join) {
+        const uint32_t *home_slot = get_home_slots(b->request->analyses);
+        value_id result = phi_result(b->f, phi), operand = phi_operand(b->f, phi, b->block);
+        node_id node = b->model->register_phi[result];
+        add_edge(b, operand, (struct place){node, node});
+        if (home_slot[result] != home_slot[operand])
+            charge(b, ALWAYS, node, edit_cost(b, result, prices->store + prices->load));
+    }
+}
+
+static bool needs_room(const struct scanner *scan)
+{
+    for (uint32_t i = 0; scan->roomy_gap == NONE && i < scan->stretches.count; i++) {
+        const struct stretch *stretch = &scan->stretches.items[i];
+        if (stretch->kind == STRETCH_TO_END && stretch->entering &&
+            scan->stored_late[stretch->value])
+            return true;
+    }
+    return false;
+}
+
+static void add_block(struct builder *b, block_id block)
+{
+    struct model *m = b->model;
+    const struct id_lists *out = &b->scan.liveness->live_out;
+    b->block = block;
+    scan_block(&b->scan, block);
+    b->has_room = needs_room(&b->scan);
+    start_locals(b);
+    if (join_after(b->f, block) != NONE)
+        add_edges(b, join_after(b->f, block));
+    uint32_t first_span = m->spans.count;
+    for (uint32_t i = 0; i < b->scan.stretches.count; i++)
+        add_stretch(b, &b->scan.stretches.items[i]);
+    if (b->has_room)
+        array_push(b->arena, &m->rooms, (struct room){block, first_span, m->spans.count});
+    for (uint32_t at = out->start[block]; at < out->start[block + 1]; at++) {
+        value_id value = out->items[at];
+        b->exits[at] = (struct place){b->locals[value].leaves_in_register, unstored_node(b, value)};
+    }
+}
+
+/* A rematerialisable value is worth storing only for a memory phi, or where fills are cheaper. */
+static const bool *find_stored_late(const struct builder *b)
+{
+    bool *stored_late = arena_new(b->arena, bool, b->f->value_count);
+    for (value_id value = 0; value < b->f->value_count; value++)
+        stored_late[value] = remat_premium(b, value) > 0;
+    for_each_block (block, b->f)
+        for_each_phi (phi, b->f, block)
+            for_each_id (operand, uses_of(b->f, phi))
+                stored_late[operand] = is_remat(b, operand);
+    return stored_late;
+}
+
+struct model *model_build(const struct request *request, double ceiling)
+{
+    const struct function *f = request->function;
+    struct arena *arena = request->arena;
+    const struct liveness *liveness = get_liveness(request->analyses);
+    struct model *m = arena_new(arena, struct model, 1);
+    *m = (struct model){.function = f, .regs = request->regs, .granule = INFINITY};
+    m->register_phi = arena_ids(arena, f->value_count);
+    struct builder b = {.request = request, .f = f, .arena = arena, .model = m, .ceiling = ceiling};
+    b.scan = (struct scanner){.model = m, .arena = arena, .liveness = liveness};
+    b.scan.stored_late = find_stored_late(&b);
+    scanner_start(&b.scan);
+    b.entries = arena_new(arena, struct place, liveness->live_in.start[f->block_count]);
+    b.exits = arena_raw(arena, struct place, liveness->live_out.start[f->block_count]);
+    b.locals = arena_raw(arena, struct local, f->value_count);
+    new_node(&b);
+    for_each_block (block, f)
+        if (predecessors_of(f, block).count > 1)
+            add_join_entry(&b, block);
+    for (uint32_t i = 0; i < f->block_count; i++)
+        add_block(&b, f->order[i]);
+    if (isinf(m->granule))
+        m->granule = 0;
+    return m;
+}

@@ -1,0 +1,32 @@
+/* The method of `priced`, which `optimal` starts from. */
+#ifndef STRATEGIES_OPTIMUM_PRICING_H
+#define STRATEGIES_OPTIMUM_PRICING_H
+
+#include "strategies/optimum/webs.h"
+
+struct pricing_options {
+    double effort; /* the work allowed, in hundreds of visits to a member for each instruction */
+    double gap;    /* it stops when the cost is within this share of the bound */
+    bool prices, repair, merge; /* steps that can be left out, to see what they are worth */
+};
+
+struct pricing {
+    struct plan plan; /* sorted; never dearer than that of braun-hack:store=cheaper */
+    double cost, bound;
+
+    /* Left NULL where a plan that costs nothing was found without them. */
+    const struct webs *webs;
+    bool *chosen;       /* the best choice of members */
+    double *row_prices; /* those of the best bound, in the webs' units */
+};
+
+/* All that it gives is in the request's arena. */
+bool run_pricing(const struct request *request, const struct pricing_options *options,
+                 struct pricing *pricing, struct error *error);
+
+/* Takes the plan for a choice of the model's nodes, unless the present one is cheaper. */
+void pricing_offer(struct pricing *pricing, const struct request *request, const bool *nodes);
+
+void pricing_answer(const struct pricing *pricing, struct answer *answer);
+
+#endif

@@ -1,0 +1,180 @@
+#include "strategies/optimum/webs.h"
+
+#include <math.h>
+#include <string.h>
+
+struct grouping {
+    struct arena scratch;
+    uint32_t *parent, *degree, *member_of;
+    bool *is_leaf;
+};
+
+/* The root of a web is its lowest node. */
+static void connect(struct grouping *g, const struct model *m)
+{
+    for (node_id node = 0; node < m->nodes.count; node++)
+        g->parent[node] = node;
+    for (uint32_t i = 0; i < m->implications.count; i++) {
+        struct implication arc = m->implications.items[i];
+        uint32_t from = union_find_root(g->parent, arc.from);
+        uint32_t to = union_find_root(g->parent, arc.to);
+        g->parent[MAX(from, to)] = MIN(from, to);
+        g->degree[arc.from]++;
+        g->degree[arc.to]++;
+    }
+    for (node_id node = 0; node < m->nodes.count; node++)
+        g->parent[node] = g->parent[g->parent[node]];
+    for (uint32_t i = 0; i < m->implications.count; i++) {
+        struct implication arc = m->implications.items[i];
+        if (g->degree[arc.to] == 1)
+            g->is_leaf[arc.to] = true;
+        else if (g->degree[arc.from] == 1)
+            g->is_leaf[arc.from] = true;
+    }
+}
+
+/* Counts each web's core members and leaves, then deals out the numbers. */
+static void number_members(struct arena *arena, struct grouping *g, struct webs *w)
+{
+    const struct model *m = w->model;
+    struct web *next = arena_new(&g->scratch, struct web, m->nodes.count);
+    bool *meets_row = arena_new(&g->scratch, bool, m->nodes.count);
+    for (node_id node = 0; node < m->nodes.count; node++) {
+        uint32_t root = g->parent[node];
+        bool has_rows = m->nodes.items[node].first_row < m->nodes.items[node].end_row;
+        w->count += has_rows && !meets_row[root];
+        meets_row[root] |= has_rows;
+        next[root].first_leaf += !g->is_leaf[node];
+        next[root].end++;
+    }
+    w->items = arena_raw(arena, struct web, w->count);
+    for (uint32_t node = 0, web = 0; node < m->nodes.count; node++) {
+        struct web *at = &next[g->parent[node]];
+        g->member_of[node] = NONE;
+        if (meets_row[node]) {
+            uint32_t first = w->member_count;
+            w->largest = MAX(w->largest, at->end);
+            w->items[web++] = *at = (struct web){first, first + at->first_leaf, first + at->end};
+            w->member_count = at->end;
+        }
+        if (meets_row[g->parent[node]])
+            g->member_of[node] = g->is_leaf[node] ? at->first_leaf++ : at->first++;
+    }
+}
+
+static void link_members(struct arena *arena, const struct grouping *g, struct webs *w)
+{
+    const struct model *m = w->model;
+    uint32_t link_count = 0;
+    for (uint32_t i = 0; i < w->member_count; i++) {
+        const struct node *node = &m->nodes.items[w->node[i]];
+        w->members[i] = (struct member){node->first_row, node->end_row, node->width, link_count};
+        w->link_end[i] = link_count;
+        link_count += g->is_leaf[w->node[i]] ? 0 : g->degree[w->node[i]];
+    }
+    w->links = arena_raw(arena, struct link, link_count);
+    for (uint32_t i = 0; i < m->implications.count; i++) {
+        struct implication arc = m->implications.items[i];
+        uint32_t from = g->member_of[arc.from], to = g->member_of[arc.to];
+        if (from == NONE)
+            continue;
+        if (g->is_leaf[arc.to]) {
+            w->members[to].link = 2 * from + 1;
+        } else if (g->is_leaf[arc.from]) {
+            w->members[from].link = 2 * to;
+        } else {
+            w->links[w->link_end[from]++] = (struct link){to, 2 * w->arc_count};
+            w->links[w->link_end[to]++] = (struct link){from, 2 * w->arc_count++ + 1};
+        }
+    }
+}
+
+/* A power of two, so that costs that are binary fractions stay exact. */
+static double choose_unit(const struct model *m)
+{
+    double total = 0x1p-900;
+    for (node_id node = 0; node < m->nodes.count; node++)
+        total += fabs(m->nodes.items[node].cost);
+    for (uint32_t i = 0; i < m->late_stores.count; i++)
+        total += 2 * m->late_stores.items[i].extra_cost;
+    int exponent;
+    frexp(total, &exponent);
+    return ldexp(1, exponent - 56);
+}
+
+static int64_t round_down(double units)
+{
+    int64_t whole = (int64_t)units;
+    return whole - ((double)whole > units);
+}
+
+static void price_members(struct arena *arena, const struct grouping *g, struct webs *w)
+{
+    const struct model *m = w->model;
+    w->unit = choose_unit(m);
+    w->cost = arena_raw(arena, int64_t, w->member_count);
+    double per_cost = 1 / w->unit;
+    for (node_id node = 0; node < m->nodes.count; node++) {
+        int64_t cost = round_down(m->nodes.items[node].cost * per_cost);
+        if (g->member_of[node] == NONE)
+            w->constant += cost;
+        else
+            w->cost[g->member_of[node]] = cost;
+    }
+    w->dearest = arena_copy(arena, w->cost, sizeof(int64_t) * w->member_count);
+    for (uint32_t i = 0; i < m->late_stores.count; i++) {
+        const struct late_store *late = &m->late_stores.items[i];
+        if (g->member_of[late->store.when] == NONE || late->in_register == ALWAYS)
+            continue;
+        w->dearest[g->member_of[late->store.when]] += round_down(late->extra_cost * per_cost);
+        w->dearest[g->member_of[late->store.unless]] -= round_down(late->extra_cost * per_cost);
+    }
+}
+
+struct webs *webs_build(struct arena *arena, const struct model *m)
+{
+    struct webs *w = arena_new(arena, struct webs, 1);
+    w->model = m;
+    struct grouping g = {0};
+    g.parent = arena_raw(&g.scratch, uint32_t, m->nodes.count);
+    g.degree = arena_new(&g.scratch, uint32_t, m->nodes.count);
+    g.member_of = arena_raw(&g.scratch, uint32_t, m->nodes.count);
+    g.is_leaf = arena_new(&g.scratch, bool, m->nodes.count);
+    connect(&g, m);
+    number_members(arena, &g, w);
+    w->node = arena_raw(arena, node_id, w->member_count);
+    w->members = arena_raw(arena, struct member, w->member_count);
+    w->link_end = arena_raw(arena, uint32_t, w->member_count);
+    for (node_id node = 0; node < m->nodes.count; node++)
+        if (g.member_of[node] != NONE)
+            w->node[g.member_of[node]] = node;
+    link_members(arena, &g, w);
+    price_members(arena, &g, w);
+    arena_free(&g.scratch);
+    return w;
+}
+
+bool *webs_to_nodes(struct arena *arena, const struct webs *w, const bool *chosen)
+{
+    bool *nodes = arena_raw(arena, bool, w->model->nodes.count);
+    memset(nodes, true, w->model->nodes.count);
+    for (uint32_t i = 0; i < w->member_count; i++)
+        nodes[w->node[i]] = chosen[i];
+    return nodes;
+}
+
+void webs_overload(const struct webs *w, const bool *chosen, int32_t *over)
+{
+    uint32_t row_count = w->model->rows.count;
+    memset(over, 0, sizeof *over * (row_count + 1));
+    for (uint32_t i = 0; i < w->member_count; i++) {
+        int32_t width = (int32_t)(w->members[i].width * chosen[i]);
+        over[w->members[i].first_row] += width;
+        over[w->members[i].end_row] -= width;
+    }
+    int32_t load = 0;
+    for (uint32_t row = 0; row < row_count; row++) {
+        load += over[row];
+        over[row] = load - w->model->rows.items[row].capacity;
+    }
+}

@@ -1,0 +1,65 @@
+/* The model without its rows falls apart into webs: groups of nodes joined by implications. The
+ * best choice for a web is a minimum cut.
+ *
+ * Nodes are numbered again here, as members, so that a web is a run of them. Costs are whole units,
+ * rounded down, so that cuts and bounds are exact. Webs that meet no row stay 1 and are left out.
+ */
+#ifndef STRATEGIES_OPTIMUM_WEBS_H
+#define STRATEGIES_OPTIMUM_WEBS_H
+
+#include "strategies/optimum/model.h"
+
+/* A cost that keeps a member at 0. The sizes of all true costs add up to less than half of it. */
+#define FORBIDDEN (INT64_C(1) << 58)
+
+struct member {
+    uint32_t first_row, end_row, width;
+    uint32_t link; /* a leaf's link, or the first of a core member's in `links` */
+};
+
+/* A leaf has one implication, so it needs no flow: its cost folds into its neighbour's. */
+struct web {
+    uint32_t first, first_leaf, end;
+};
+
+/* One end of an implication between core members. */
+struct link {
+    uint32_t other;
+    uint32_t arc; /* twice the implication's number, plus 1 at its `to` end */
+};
+
+struct webs {
+    const struct model *model;
+    uint32_t count, member_count, arc_count;
+    struct web *items;
+    struct member *members;
+    uint32_t *link_end; /* of each core member */
+    struct link *links;
+    node_id *node;    /* of each member */
+    double unit;      /* the cost of one unit */
+    int64_t constant; /* the cost with all members at 0 */
+    int64_t *cost;    /* of each member */
+    int64_t *dearest; /* the same with each late store at the most that it can cost */
+    uint32_t largest; /* the most members of one web */
+};
+
+/* A leaf's `link` is twice its neighbour, plus 1 if the neighbour implies it. */
+static inline uint32_t leaf_neighbour(const struct member *leaf)
+{
+    return leaf->link >> 1;
+}
+
+static inline bool leaf_is_implied(const struct member *leaf)
+{
+    return leaf->link & 1;
+}
+
+struct webs *webs_build(struct arena *arena, const struct model *model);
+
+/* A choice of members as one of the model's nodes. */
+bool *webs_to_nodes(struct arena *arena, const struct webs *webs, const bool *chosen);
+
+/* What a choice adds to each row, less the row's capacity. `over` has room for one more row. */
+void webs_overload(const struct webs *webs, const bool *chosen, int32_t *over);
+
+#endif
