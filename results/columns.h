@@ -1,0 +1,87 @@
+/* What is recorded about cells, configurations and functions, each listed once. The schema, the
+ * views, CSV, the filters and the help follow from these lists. */
+#ifndef RESULTS_COLUMNS_H
+#define RESULTS_COLUMNS_H
+
+#include "util/text.h"
+
+/* X(constant, column, unit, meaning) */
+#define METRICS(X)                                                                               \
+    X(SPILLS, spills, "instructions", "stores in the plan")                                      \
+    X(FILLS, fills, "instructions", "loads in the plan")                                         \
+    X(REMATS, remats, "instructions", "definitions that the plan repeats")                       \
+    X(SLOT_COPIES, slot_copies, "copies", "copies between slots for memory phis")                \
+    X(WEIGHTED_SPILLS, weighted_spills, "words per invocation", "frequency x width of stores")   \
+    X(WEIGHTED_FILLS, weighted_fills, "words per invocation", "frequency x width of loads")      \
+    X(TRAFFIC, traffic, "words per invocation", "weighted_spills + weighted_fills")              \
+    X(COST, cost, "priced words per invocation", "traffic and remats at the target's prices")    \
+    X(SCHEDULE_COST, schedule_cost, "priced words per invocation", "work that the order added")  \
+    X(LOWER_BOUND, lower_bound, "priced words per invocation", "no plan has a lower cost")       \
+    X(EXECUTED_SPILLS, executed_spills, "words per invocation", "stores, by measured counts")    \
+    X(EXECUTED_FILLS, executed_fills, "words per invocation", "loads, by measured counts")       \
+    X(REACHED, reached, "share of instructions", "what the measured runs reached, from 0 to 1")  \
+    X(INPUTS_SUPPLIED, inputs_supplied, "shaders", "1 if those runs had inputs given, 0 if not") \
+    X(PRESSURE_BEFORE, pressure_before, "registers", "peak pressure before spilling")            \
+    X(PRESSURE_AFTER, pressure_after, "registers", "peak pressure after spilling")               \
+    X(STACK_BYTES, stack_bytes, "bytes", "stack space for slots")                                \
+    X(MOVES, moves, "instructions", "moves and swaps after assignment")                          \
+    X(REGS_USED, regs_used, "registers", "registers that the assignment uses")                   \
+    X(WAVES, waves, "waves", "waves that run together")                                          \
+    X(CYCLES, cycles, "estimated cycles", "the cycle model's estimate")                          \
+    X(ANALYSIS_NS, analysis_ns, "ns", "CPU time of the shared analyses that the strategy needs") \
+    X(STRATEGY_NS, strategy_ns, "ns", "CPU time of the strategy")                                \
+    X(ASSIGN_NS, assign_ns, "ns", "CPU time of rewrite and assignment")
+
+/* What tells one configuration from another. X(constant, column, option, meaning) */
+#define AXES(X)                                                                           \
+    X(STRATEGY, strategy, "strategy", "strategy, options sorted and defaults left out")   \
+    X(REGS, budget, "regs", "register budget: k, or a share of the pressure such as 50%") \
+    X(TARGET, target, "target", "target")                                                 \
+    X(SCHEDULE, schedule, "schedule", "schedule")                                         \
+    X(REMAT, remat, "remat", "remat level")                                               \
+    X(FREQ, freq, "freq", "frequency source")                                             \
+    X(VALUE_NUMBERING, value_numbering, "value-numbering", "value numbering: on or off")  \
+    X(WIDE, wide, "wide", "wide values: whole, or split into words")
+
+/* Of an imported function. X(constant, column) */
+#define FACTS(X)                  \
+    X(INSTRUCTIONS, instructions) \
+    X(BLOCKS, blocks)             \
+    X(LOOPS, loops)               \
+    X(PRESSURE, pressure)         \
+    X(OPAQUE, opaque)             \
+    X(PRIVATE_BYTES, private_bytes)
+
+#define X(constant, ...) METRIC_##constant,
+enum metric { METRICS(X) METRIC_COUNT };
+#undef X
+#define X(constant, ...) AXIS_##constant,
+enum axis { AXES(X) AXIS_COUNT };
+#undef X
+#define X(constant, ...) FACT_##constant,
+enum fact { FACTS(X) FACT_COUNT };
+#undef X
+
+enum cell_status { CELL_OK, CELL_INFEASIBLE, CELL_INVALID, CELL_TIMEOUT, CELL_CRASH };
+enum { CELL_STATUS_COUNT = CELL_CRASH + 1 };
+
+struct metric_column {
+    const char *name, *unit, *meaning;
+};
+
+struct axis_column {
+    const char *name, *option, *meaning;
+};
+
+extern const struct metric_column metric_columns[METRIC_COUNT];
+extern const struct axis_column axis_columns[AXIS_COUNT];
+extern const char *const fact_names[FACT_COUNT];
+extern const char *const cell_status_names[CELL_STATUS_COUNT];
+
+/* Times are the only metrics that differ between two runs of one cell. */
+bool metric_is_time(enum metric metric);
+
+/* Makes all METRIC_COUNT of them NAN, which stands for not measured and is stored as NULL. */
+void metrics_clear(double *metrics);
+
+#endif
