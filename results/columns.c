@@ -3,8 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#define X(constant, column, unit, meaning) {#column, unit, meaning},
+#define X(constant, column, type, unit, meaning) {#column, #type, unit, meaning},
 const struct metric_column metric_columns[METRIC_COUNT] = {METRICS(X)};
+#undef X
+
+#define X(constant, column, option, meaning) {#column, option, meaning},
 const struct axis_column axis_columns[AXIS_COUNT] = {AXES(X)};
 #undef X
 

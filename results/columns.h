@@ -5,32 +5,39 @@
 
 #include "util/text.h"
 
-/* X(constant, column, unit, meaning) */
-#define METRICS(X)                                                                               \
-    X(SPILLS, spills, "instructions", "stores in the plan")                                      \
-    X(FILLS, fills, "instructions", "loads in the plan")                                         \
-    X(REMATS, remats, "instructions", "definitions that the plan repeats")                       \
-    X(SLOT_COPIES, slot_copies, "copies", "copies between slots for memory phis")                \
-    X(WEIGHTED_SPILLS, weighted_spills, "words per invocation", "frequency x width of stores")   \
-    X(WEIGHTED_FILLS, weighted_fills, "words per invocation", "frequency x width of loads")      \
-    X(TRAFFIC, traffic, "words per invocation", "weighted_spills + weighted_fills")              \
-    X(COST, cost, "priced words per invocation", "traffic and remats at the target's prices")    \
-    X(SCHEDULE_COST, schedule_cost, "priced words per invocation", "work that the order added")  \
-    X(LOWER_BOUND, lower_bound, "priced words per invocation", "no plan has a lower cost")       \
-    X(EXECUTED_SPILLS, executed_spills, "words per invocation", "stores, by measured counts")    \
-    X(EXECUTED_FILLS, executed_fills, "words per invocation", "loads, by measured counts")       \
-    X(REACHED, reached, "share of instructions", "what the measured runs reached, from 0 to 1")  \
-    X(INPUTS_SUPPLIED, inputs_supplied, "shaders", "1 if those runs had inputs given, 0 if not") \
-    X(PRESSURE_BEFORE, pressure_before, "registers", "peak pressure before spilling")            \
-    X(PRESSURE_AFTER, pressure_after, "registers", "peak pressure after spilling")               \
-    X(STACK_BYTES, stack_bytes, "bytes", "stack space for slots")                                \
-    X(MOVES, moves, "instructions", "moves and swaps after assignment")                          \
-    X(REGS_USED, regs_used, "registers", "registers that the assignment uses")                   \
-    X(WAVES, waves, "waves", "waves that run together")                                          \
-    X(CYCLES, cycles, "estimated cycles", "the cycle model's estimate")                          \
-    X(ANALYSIS_NS, analysis_ns, "ns", "CPU time of the shared analyses that the strategy needs") \
-    X(STRATEGY_NS, strategy_ns, "ns", "CPU time of the strategy")                                \
-    X(ASSIGN_NS, assign_ns, "ns", "CPU time of rewrite and assignment")
+/* X(constant, column, SQL type, unit, meaning) */
+#define METRICS(X)                                                                                \
+    X(SPILLS, spills, INT, "instructions", "stores in the plan")                                  \
+    X(FILLS, fills, INT, "instructions", "loads in the plan")                                     \
+    X(REMATS, remats, INT, "instructions", "definitions that the plan repeats")                   \
+    X(SLOT_COPIES, slot_copies, INT, "copies", "copies between slots for memory phis")            \
+    X(WEIGHTED_SPILLS, weighted_spills, REAL, "words per invocation",                             \
+      "frequency x width of stores")                                                              \
+    X(WEIGHTED_FILLS, weighted_fills, REAL, "words per invocation", "frequency x width of loads") \
+    X(TRAFFIC, traffic, REAL, "words per invocation", "weighted_spills + weighted_fills")         \
+    X(COST, cost, REAL, "priced words per invocation",                                            \
+      "traffic and remats at the target's prices")                                                \
+    X(SCHEDULE_COST, schedule_cost, REAL, "priced words per invocation",                          \
+      "work that the order added")                                                                \
+    X(LOWER_BOUND, lower_bound, REAL, "priced words per invocation", "no plan has a lower cost")  \
+    X(EXECUTED_SPILLS, executed_spills, REAL, "words per invocation",                             \
+      "stores, by measured counts")                                                               \
+    X(EXECUTED_FILLS, executed_fills, REAL, "words per invocation", "loads, by measured counts")  \
+    X(REACHED, reached, REAL, "share of instructions",                                            \
+      "what the measured runs reached, from 0 to 1")                                              \
+    X(INPUTS_SUPPLIED, inputs_supplied, INT, "shaders",                                           \
+      "1 if those runs had inputs given, 0 if not")                                               \
+    X(PRESSURE_BEFORE, pressure_before, INT, "registers", "peak pressure before spilling")        \
+    X(PRESSURE_AFTER, pressure_after, INT, "registers", "peak pressure after spilling")           \
+    X(STACK_BYTES, stack_bytes, INT, "bytes", "stack space for slots")                            \
+    X(MOVES, moves, INT, "instructions", "moves and swaps after assignment")                      \
+    X(REGS_USED, regs_used, INT, "registers", "registers that the assignment uses")               \
+    X(WAVES, waves, INT, "waves", "waves that run together")                                      \
+    X(CYCLES, cycles, REAL, "estimated cycles", "the cycle model's estimate")                     \
+    X(ANALYSIS_NS, analysis_ns, INT, "ns",                                                        \
+      "CPU time of the shared analyses that the strategy needs")                                  \
+    X(STRATEGY_NS, strategy_ns, INT, "ns", "CPU time of the strategy")                            \
+    X(ASSIGN_NS, assign_ns, INT, "ns", "CPU time of rewrite and assignment")
 
 /* What tells one configuration from another. X(constant, column, option, meaning) */
 #define AXES(X)                                                                           \
@@ -66,7 +73,7 @@ enum cell_status { CELL_OK, CELL_INFEASIBLE, CELL_INVALID, CELL_TIMEOUT, CELL_CR
 enum { CELL_STATUS_COUNT = CELL_CRASH + 1 };
 
 struct metric_column {
-    const char *name, *unit, *meaning;
+    const char *name, *type, *unit, *meaning;
 };
 
 struct axis_column {
