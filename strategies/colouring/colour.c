@@ -1,0 +1,326 @@
+/* Simplify, coalesce, freeze, potential spill and select, under George and Appel's names. */
+#include "strategies/colouring/graph.h"
+
+#include "strategies/common/register_runs.h"
+#include "strategies/common/value_heap.h"
+
+#include <string.h>
+
+/* `slack` is how many more places the node's neighbours could block and still leave it one. The
+ * node is significant while that is negative. */
+struct node {
+    int32_t slack;
+    uint16_t width;
+    bool gone;     /* on the stack, or merged into another */
+    bool has_moves; /* that are not settled, or once had */
+};
+
+enum move_state { MOVE_WORKLIST, MOVE_ACTIVE, MOVE_SETTLED };
+
+struct colourer {
+    struct arena *arena;
+    const struct request *request;
+    struct graph *graph;
+    struct node *nodes;
+    uint32_t *alias; /* a union-find forest */
+    uint32_t *seen, visit;
+
+    id_array *moves_of;   /* of each node; may still list settled ones */
+    uint32_t *open_moves; /* how many of those are not */
+    uint8_t *move_state;
+    /* Of an active move: how far Briggs's test is from passing, at least. */
+    int64_t *excess;
+    uint32_t active_moves;
+
+    id_array simplify, freeze, stack; /* the first two may hold nodes that have moved on */
+    value_heap move_worklist, spill;
+};
+
+/* The places of a node `width` wide that a neighbour can block, at worst. Where runs are aligned,
+ * places are counted in registers. */
+static inline int32_t blocked(const struct colourer *c, int32_t width, int32_t neighbour)
+{
+    return c->request->aligned ? MAX(width, neighbour) : width + neighbour - 1;
+}
+
+static int32_t most_blocked(const struct colourer *c, int32_t width)
+{
+    int32_t regs = (int32_t)c->request->regs;
+    return c->request->aligned ? regs / width * width - 1 : regs - width;
+}
+
+static struct ranked spill_rank(const struct colourer *c, uint32_t node)
+{
+    int32_t degree = most_blocked(c, c->nodes[node].width) - c->nodes[node].slack;
+    return (struct ranked){c->graph->cost[node] / degree, node};
+}
+
+static void enlist(struct colourer *c, uint32_t node)
+{
+    if (c->nodes[node].slack < 0)
+        value_heap_push(c->arena, &c->spill, spill_rank(c, node));
+    else if (c->open_moves[node] > 0)
+        array_push(c->arena, &c->freeze, node);
+    else
+        array_push(c->arena, &c->simplify, node);
+}
+
+/* The node's neighbours that are still in the graph. Its list is cut down to them, since the others
+ * are coloured after it. */
+static struct ids adjacent(struct colourer *c, uint32_t node)
+{
+    id_array *list = &c->graph->neighbours[node];
+    uint32_t kept = 0, *items = list->items;
+    for (uint32_t at = 0, count = list->count; at < count; at++) {
+        uint32_t other = items[at];
+        items[kept] = other;
+        kept += !c->nodes[other].gone;
+    }
+    list->count = kept;
+    return (struct ids){items, kept};
+}
+
+/* The node no longer counts against its neighbours' moves. */
+static void enable_moves(struct colourer *c, uint32_t node)
+{
+    if (c->active_moves == 0)
+        return;
+    for_each_id (other, c->graph->neighbours[node]) {
+        if (!c->nodes[other].has_moves || c->open_moves[other] == 0)
+            continue;
+        int32_t gain = blocked(c, c->nodes[other].width, c->nodes[node].width);
+        for_each_id (move, c->moves_of[other])
+            if (c->move_state[move] == MOVE_ACTIVE && (c->excess[move] -= gain) <= 0) {
+                c->move_state[move] = MOVE_WORKLIST;
+                c->active_moves--;
+                value_heap_push(c->arena, &c->move_worklist, (struct ranked){0, move});
+            }
+    }
+}
+
+static inline void decrement_degree(struct colourer *c, uint32_t node, int32_t neighbour_width)
+{
+    int32_t before = c->nodes[node].slack;
+    c->nodes[node].slack += blocked(c, c->nodes[node].width, neighbour_width);
+    if (before < 0 && c->nodes[node].slack >= 0) {
+        enable_moves(c, node);
+        enlist(c, node);
+    }
+}
+
+static void simplify(struct colourer *c, uint32_t node)
+{
+    c->nodes[node].gone = true;
+    array_push(c->arena, &c->stack, node);
+    int32_t width = c->nodes[node].width;
+    struct ids neighbours = adjacent(c, node);
+    for_each_id (other, neighbours)
+        decrement_degree(c, other, width);
+}
+
+static struct move move_ends(struct colourer *c, uint32_t move)
+{
+    struct move ends = c->graph->moves.items[move];
+    return (struct move){union_find_root(c->alias, ends.to), union_find_root(c->alias, ends.from)};
+}
+
+static void close_move_at(struct colourer *c, uint32_t node)
+{
+    if (--c->open_moves[node] == 0 && c->nodes[node].slack >= 0)
+        array_push(c->arena, &c->simplify, node);
+}
+
+/* The move is coalesced, constrained or frozen. */
+static void settle(struct colourer *c, uint32_t move)
+{
+    struct move ends = move_ends(c, move);
+    c->active_moves -= c->move_state[move] == MOVE_ACTIVE;
+    c->move_state[move] = MOVE_SETTLED;
+    close_move_at(c, ends.to);
+    close_move_at(c, ends.from);
+}
+
+static void freeze_moves(struct colourer *c, uint32_t node)
+{
+    for_each_id (move, c->moves_of[node])
+        if (c->move_state[move] != MOVE_SETTLED)
+            settle(c, move);
+}
+
+/* Briggs's test: what the significant neighbours of both nodes block, beyond what may be. Leaves the
+ * neighbours of `kept` marked as seen. */
+static int64_t briggs_excess(struct colourer *c, uint32_t kept, uint32_t merged)
+{
+    int32_t width = c->nodes[kept].width;
+    int64_t excess = -most_blocked(c, width);
+    struct ids ours = adjacent(c, kept), theirs = adjacent(c, merged);
+    c->visit++;
+    for_each_id (other, ours) {
+        c->seen[other] = c->visit;
+        excess += c->nodes[other].slack < 0 ? blocked(c, width, c->nodes[other].width) : 0;
+    }
+    for_each_id (other, theirs)
+        if (c->seen[other] != c->visit && c->nodes[other].slack < 0)
+            excess += blocked(c, width, c->nodes[other].width);
+    return excess;
+}
+
+static void combine(struct colourer *c, uint32_t kept, uint32_t merged)
+{
+    struct node *node = &c->nodes[kept];
+    if (c->nodes[merged].slack < 0)
+        enable_moves(c, merged);
+    c->nodes[merged].gone = true;
+    c->alias[merged] = kept;
+    c->graph->cost[kept] += c->graph->cost[merged];
+    c->open_moves[kept] += c->open_moves[merged];
+    for_each_id (move, c->moves_of[merged])
+        if (c->move_state[move] != MOVE_SETTLED)
+            array_push(c->arena, &c->moves_of[kept], move);
+    for_each_id (other, c->graph->neighbours[merged]) {
+        if (c->seen[other] == c->visit) {
+            decrement_degree(c, other, node->width);
+            continue;
+        }
+        array_push(c->arena, &c->graph->neighbours[kept], other);
+        node->slack -= blocked(c, node->width, c->nodes[other].width);
+        uint32_t *entry = c->graph->neighbours[other].items;
+        while (*entry != merged)
+            entry++;
+        *entry = kept;
+    }
+}
+
+static void coalesce(struct colourer *c, uint32_t move)
+{
+    struct move ends = move_ends(c, move);
+    const id_array *neighbours = c->graph->neighbours;
+    bool keep_to = neighbours[ends.to].count >= neighbours[ends.from].count;
+    uint32_t kept = keep_to ? ends.to : ends.from, merged = keep_to ? ends.from : ends.to;
+    if (kept != merged) {
+        c->excess[move] = briggs_excess(c, kept, merged);
+        if (c->seen[merged] == c->visit) {
+            settle(c, move);
+            return;
+        }
+        if (c->excess[move] > 0) {
+            c->move_state[move] = MOVE_ACTIVE;
+            c->active_moves++;
+            return;
+        }
+        combine(c, kept, merged);
+    }
+    c->graph->cost[kept] = MAX(0, c->graph->cost[kept] - c->graph->move_cost[move]);
+    settle(c, move);
+    enlist(c, kept);
+}
+
+/* Degrees fall while a node waits in the heap, so its rank is brought up to date at the top. */
+static void select_spill(struct colourer *c, struct ranked top)
+{
+    if (c->nodes[top.id].gone || c->nodes[top.id].slack >= 0)
+        return;
+    struct ranked now = spill_rank(c, top.id);
+    if (c->spill.count > 0 && ranks_before(c->spill.items[0], now)) {
+        value_heap_push(c->arena, &c->spill, now);
+        return;
+    }
+    freeze_moves(c, top.id);
+    simplify(c, top.id);
+    enable_moves(c, top.id);
+}
+
+static bool is_low_degree(const struct colourer *c, uint32_t node)
+{
+    return !c->nodes[node].gone && c->nodes[node].slack >= 0;
+}
+
+/* Returns false once the graph is empty. */
+static bool step(struct colourer *c)
+{
+    if (c->simplify.count > 0) {
+        uint32_t node = array_pop(&c->simplify);
+        if (is_low_degree(c, node))
+            simplify(c, node);
+    } else if (c->move_worklist.count > 0) {
+        uint32_t move = value_heap_pop(&c->move_worklist).id;
+        if (c->move_state[move] == MOVE_WORKLIST)
+            coalesce(c, move);
+    } else if (c->freeze.count > 0) {
+        uint32_t node = array_pop(&c->freeze);
+        if (is_low_degree(c, node))
+            freeze_moves(c, node);
+    } else if (c->spill.count > 0) {
+        select_spill(c, value_heap_pop(&c->spill));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void make_worklists(struct colourer *c)
+{
+    const struct graph *graph = c->graph;
+    for (uint32_t move = 0; move < graph->moves.count; move++) {
+        uint32_t ends[] = {graph->moves.items[move].to, graph->moves.items[move].from};
+        for (uint32_t at = 0; at < COUNT_OF(ends); at++) {
+            array_push(c->arena, &c->moves_of[ends[at]], move);
+            c->open_moves[ends[at]]++;
+        }
+        value_heap_push(c->arena, &c->move_worklist, (struct ranked){0, move});
+    }
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        int32_t width = graph->width[node], slack = most_blocked(c, width);
+        if (graph->wide)
+            for_each_id (other, graph->neighbours[node])
+                slack -= blocked(c, width, graph->width[other]);
+        else
+            slack -= (int32_t)graph->neighbours[node].count;
+        c->nodes[node] = (struct node){slack, (uint16_t)width, false, c->open_moves[node] > 0};
+        c->alias[node] = node;
+        enlist(c, node);
+    }
+}
+
+/* Optimistic: a potential spill is one only if its neighbours really leave it no run. */
+static const bool *assign_colours(struct colourer *c)
+{
+    uint32_t count = c->graph->node_count, *colour = arena_ids(c->arena, count);
+    uint64_t *taken = bitset_new(c->arena, c->request->regs);
+    while (c->stack.count > 0) {
+        uint32_t node = array_pop(&c->stack);
+        memset(taken, 0, (c->request->regs + 63) / 64 * sizeof *taken);
+        for_each_id (listed, c->graph->neighbours[node]) {
+            uint32_t other = union_find_root(c->alias, listed);
+            if (colour[other] != NONE)
+                run_add(taken, colour[other], c->nodes[other].width);
+        }
+        colour[node] = find_free_run(c->request, taken, c->nodes[node].width, 0);
+    }
+    bool *uncoloured = arena_raw(c->arena, bool, count);
+    for (uint32_t node = 0; node < count; node++)
+        uncoloured[node] = colour[union_find_root(c->alias, node)] == NONE;
+    return uncoloured;
+}
+
+const bool *colour_graph(struct arena *arena, const struct request *request, struct graph *graph)
+{
+    uint32_t count = graph->node_count;
+    struct colourer c = {
+        .arena = arena,
+        .request = request,
+        .graph = graph,
+        .nodes = arena_raw(arena, struct node, count),
+        .alias = arena_raw(arena, uint32_t, count),
+        .seen = arena_new(arena, uint32_t, count),
+        .moves_of = arena_new(arena, id_array, count),
+        .open_moves = arena_new(arena, uint32_t, count),
+        .move_state = arena_new(arena, uint8_t, graph->moves.count),
+        .excess = arena_raw(arena, int64_t, graph->moves.count),
+    };
+    array_reserve(arena, &c.stack, count);
+    make_worklists(&c);
+    while (step(&c))
+        continue;
+    return assign_colours(&c);
+}
