@@ -234,6 +234,20 @@ static void forget_added(uint32_t *origins, uint32_t count, uint32_t first_added
             origins[at] = NONE;
 }
 
+static bool number(struct numbering *n, id_array layout, struct error *error)
+{
+    *n->f = (struct function){.arena = n->f->arena};
+    n->operand_count = 0;
+    allocate(n, layout);
+    number_definitions(n);
+    if (!number_operands(n, error))
+        return false;
+    link_blocks(n->f, &n->draft->arena);
+    order_blocks(n->f, &n->draft->arena);
+    list_uses(n->f, &n->draft->arena);
+    return true;
+}
+
 static bool build(struct numbering *n, struct error *error)
 {
     struct draft *draft = n->draft;
@@ -241,14 +255,10 @@ static bool build(struct numbering *n, struct error *error)
     uint32_t blocks = draft->blocks.count, instructions = draft->instructions.count;
     if (!validate_draft(draft, error))
         return false;
-    allocate(n, normalise_draft(draft));
-    number_definitions(n);
-    if (!number_operands(n, error))
+    id_array layout = normalise_draft(draft);
+    if (!number(n, layout, error) || !validate_function(draft, f, &n->origins, error))
         return false;
-    link_blocks(f, &draft->arena);
-    order_blocks(f, &draft->arena);
-    list_uses(f, &draft->arena);
-    if (!validate_function(draft, f, &n->origins, error))
+    if (forward_lone_phis(draft, f, &n->origins) && !number(n, layout, error))
         return false;
     keep_names_distinct(f, &draft->arena);
     copy_texts(f, draft);

@@ -102,20 +102,20 @@ static void redirect_phis(struct draft *draft, const struct edge_blocks *made)
     }
 }
 
-/* A phi that reads itself, at once or through others, stays for the validator to refuse. */
-static void forward_lone_phis(struct draft *draft, block_id block)
+bool forward_lone_phis(struct draft *draft, const struct function *f, const struct origins *origins)
 {
-    id_array *list = &draft->blocks.items[block].instructions;
-    for (;;) {
-        const struct draft_instruction *phi = &draft->instructions.items[list->items[0]];
-        if (phi->opcode != OP_PHI)
-            return;
-        value_id value = draft_resolve(draft, phi->operands[1].id);
-        if (value == phi->results[0])
-            return;
-        draft->values.items[phi->results[0]].replacement = value;
-        *list = (id_array){list->items + 1, list->count - 1, list->count - 1};
+    bool any = false;
+    for_each_block (block, f) {
+        uint32_t phis = f->blocks[block].first_non_phi - f->blocks[block].first;
+        if (!phis || predecessors_of(f, block).count > 1)
+            continue;
+        for_each_phi (phi, f, block)
+            draft->values.items[origins->values[phi_result(f, phi)]].replacement = origins->values[uses_of(f, phi).items[0]];
+        id_array *list = &draft->blocks.items[origins->blocks[block]].instructions;
+        *list = (id_array){list->items + phis, list->count - phis, list->count - phis};
+        any = true;
     }
+    return any;
 }
 
 id_array normalise_draft(struct draft *draft)
@@ -146,8 +146,6 @@ id_array normalise_draft(struct draft *draft)
         split_edges_from(draft, block, edges_into, &made);
         for (; next < draft->blocks.count; next++)
             array_push(arena, &layout, next);
-        if (edges_into[block] == 1)
-            forward_lone_phis(draft, block);
     }
     if (made.sources.count)
         redirect_phis(draft, &made);

@@ -27,6 +27,7 @@ static string_array variants(struct arena *arena)
                                             choices.items[choice]));
         }
     }
+    assert_true(names.count > 0);
     return names;
 }
 
