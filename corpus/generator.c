@@ -400,3 +400,10 @@ struct shape random_shape(uint64_t seed, uint32_t max_blocks)
         shape.blocks = MIN(shape.blocks, 12U);
     return shape;
 }
+
+bool shape_fits(const struct shape *shape)
+{
+    uint64_t per_block = MIN(shape->phis, shape->pressure) + 4;
+    return shape->blocks * per_block + 3 * (uint64_t)shape->instructions / 2 + 2 * shape->pressure <
+           MAX_INSTRUCTIONS;
+}

@@ -15,6 +15,9 @@ struct shape {
     bool irreducible;
 };
 
+/* Whether every program of this shape is within MAX_INSTRUCTIONS, as generate_function requires. */
+bool shape_fits(const struct shape *shape);
+
 /* The same function for the same seed and shape, with its frequencies, for function_free. */
 struct function *generate_function(uint64_t seed, const struct shape *shape);
 

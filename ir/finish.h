@@ -21,7 +21,8 @@ id_array normalise_draft(struct draft *draft);
 
 /* The last step to normal form, taken after the validator has seen them: removes from the draft the
  * phis of `f` in blocks with one predecessor. Returns whether there were any. */
-bool forward_lone_phis(struct draft *draft, const struct function *f, const struct origins *origins);
+bool forward_lone_phis(struct draft *draft, const struct function *f,
+                       const struct origins *origins);
 
 /* Checks that each use is dominated by its definition, and the loops' depth. */
 bool validate_function(struct draft *draft, const struct function *f, const struct origins *origins,

@@ -110,7 +110,8 @@ bool forward_lone_phis(struct draft *draft, const struct function *f, const stru
         if (!phis || predecessors_of(f, block).count > 1)
             continue;
         for_each_phi (phi, f, block)
-            draft->values.items[origins->values[phi_result(f, phi)]].replacement = origins->values[uses_of(f, phi).items[0]];
+            draft->values.items[origins->values[phi_result(f, phi)]].replacement =
+                origins->values[uses_of(f, phi).items[0]];
         id_array *list = &draft->blocks.items[origins->blocks[block]].instructions;
         *list = (id_array){list->items + phis, list->count - phis, list->count - phis};
         any = true;

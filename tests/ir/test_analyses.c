@@ -14,7 +14,9 @@ static struct function *random_graph(uint64_t seed)
     struct draft *draft = draft_new("graph");
     uint32_t count = 2 + random_below(&random, 14);
     for (uint32_t block = 0; block < count; block++) {
-        struct operand operands[] = {immediate_operand(0), block_operand(random_below(&random, count)), block_operand(MIN(block + 1, count - 1))};
+        struct operand operands[] = {immediate_operand(0),
+                                     block_operand(random_below(&random, count)),
+                                     block_operand(MIN(block + 1, count - 1))};
         uint32_t kind = random_below(&random, 10);
         draft_block(draft);
         if (kind < 2)
@@ -29,7 +31,8 @@ static struct function *random_graph(uint64_t seed)
     return f;
 }
 
-static void for_many_functions(void (*property)(struct arena *, const struct function *, struct analyses *))
+static void for_many_functions(void (*property)(struct arena *, const struct function *,
+                                                struct analyses *))
 {
     struct seeds seeds = test_seeds(400);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
@@ -45,7 +48,8 @@ static void for_many_functions(void (*property)(struct arena *, const struct fun
 }
 
 /* Marks what `block` reaches in one step or more, through blocks from `least_index` on. */
-static void reach(const struct function *f, block_id block, block_id avoided, uint32_t least_index, bool *reached)
+static void reach(const struct function *f, block_id block, block_id avoided, uint32_t least_index,
+                  bool *reached)
 {
     for_each_id (next, successors_of(f, block)) {
         if (next != avoided && f->order_index[next] >= least_index && !reached[next]) {
@@ -55,14 +59,16 @@ static void reach(const struct function *f, block_id block, block_id avoided, ui
     }
 }
 
-static bool *reached_from(struct arena *arena, const struct function *f, block_id block, block_id avoided, uint32_t least_index)
+static bool *reached_from(struct arena *arena, const struct function *f, block_id block,
+                          block_id avoided, uint32_t least_index)
 {
     bool *reached = arena_new(arena, bool, f->block_count);
     reach(f, block, avoided, least_index, reached);
     return reached;
 }
 
-static void check_dominators(struct arena *arena, const struct function *f, struct analyses *analyses)
+static void check_dominators(struct arena *arena, const struct function *f,
+                             struct analyses *analyses)
 {
     for (block_id a = 1; a < f->block_count; a++) {
         const bool *without = reached_from(arena, f, 0, a, 0);
@@ -121,7 +127,8 @@ static void check_flow(struct arena *arena, const struct function *f, struct ana
 enum { EXIT_WEIGHT = 1000 };
 
 /* The distance from just before each instruction to the value's next use, or NO_USE. */
-static uint32_t *distances_of(struct arena *arena, const struct function *f, const struct loops *loops, value_id value)
+static uint32_t *distances_of(struct arena *arena, const struct function *f,
+                              const struct loops *loops, value_id value)
 {
     uint32_t *distance = arena_ids(arena, f->instruction_count);
     for (bool changed = true; changed;) {
@@ -131,10 +138,12 @@ static uint32_t *distances_of(struct arena *arena, const struct function *f, con
             uint64_t best = NO_USE;
             if (i != f->blocks[block].terminator && f->values[value].definition != i)
                 best = 1 + (uint64_t)distance[i + 1];
-            for (uint32_t at = 0; i == f->blocks[block].terminator && at < successors_of(f, block).count; at++) {
+            for (uint32_t at = 0;
+                 i == f->blocks[block].terminator && at < successors_of(f, block).count; at++) {
                 block_id next = successors_of(f, block).items[at];
                 if (!is_phi_of(f, value, next))
-                    best = MIN(best, 1 + (uint64_t)distance[f->blocks[next].first_non_phi] + EXIT_WEIGHT * loops_left(loops, block, next));
+                    best = MIN(best, 1 + (uint64_t)distance[f->blocks[next].first_non_phi] +
+                                         EXIT_WEIGHT * loops_left(loops, block, next));
                 for_each_phi (phi, f, next)
                     best = phi_operand(f, phi, block) == value ? 1 : best;
             }
@@ -149,7 +158,8 @@ static uint32_t *distances_of(struct arena *arena, const struct function *f, con
     return distance;
 }
 
-static void check_distances(struct arena *arena, const struct function *f, struct analyses *analyses)
+static void check_distances(struct arena *arena, const struct function *f,
+                            struct analyses *analyses)
 {
     const struct liveness *liveness = get_liveness(analyses);
     const struct next_use *next_use = get_next_use(analyses, EXIT_WEIGHT);
@@ -164,10 +174,12 @@ static void check_distances(struct arena *arena, const struct function *f, struc
                 words[i] += distance[i] == NO_USE ? 0 : width_of(f, value);
                 if (i == f->blocks[block].terminator)
                     continue;
-                uint32_t after = distance[i + 1] == NO_USE ? NO_USE : distance[i + 1] + i + 1 - first;
+                uint32_t after =
+                    distance[i + 1] == NO_USE ? NO_USE : distance[i + 1] + i + 1 - first;
                 if (f->values[value].definition == i)
                     assert_int_equal(next_use->after_definition[value], after);
-                for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use; use++)
+                for (uint32_t use = f->instructions[i].first_use;
+                     use < f->instructions[i + 1].first_use; use++)
                     if (f->uses[use] == value)
                         assert_int_equal(next_use->after_use[use], after);
             }
@@ -178,22 +190,28 @@ static void check_distances(struct arena *arena, const struct function *f, struc
             assert_int_equal(get_pressure(analyses)->before[i], words[i]);
 }
 
-static bool classes_interfere(const struct function *f, uint32_t *const *distances, const uint32_t *class, uint32_t one, uint32_t other)
+static bool classes_interfere(const struct function *f, uint32_t *const *distances,
+                              const uint32_t *class, uint32_t one, uint32_t other)
 {
     for (value_id a = 0; a < f->value_count; a++) {
         for (value_id b = 0; class[a] == one && b < f->value_count; b++) {
-            instruction_id after_a = MAX(f->values[a].definition + 1, f->blocks[defining_block(f, a)].first_non_phi);
-            instruction_id after_b = MAX(f->values[b].definition + 1, f->blocks[defining_block(f, b)].first_non_phi);
-            if (class[b] == other && (after_a == after_b || distances[a][after_b] != NO_USE || distances[b][after_a] != NO_USE))
+            instruction_id after_a =
+                MAX(f->values[a].definition + 1, f->blocks[defining_block(f, a)].first_non_phi);
+            instruction_id after_b =
+                MAX(f->values[b].definition + 1, f->blocks[defining_block(f, b)].first_non_phi);
+            if (class[b] == other && (after_a == after_b || distances[a][after_b] != NO_USE ||
+                                      distances[b][after_a] != NO_USE))
                 return true;
         }
     }
     return false;
 }
 
-static void check_home_slots(struct arena *arena, const struct function *f, struct analyses *analyses)
+static void check_home_slots(struct arena *arena, const struct function *f,
+                             struct analyses *analyses)
 {
-    uint32_t **distances = arena_new(arena, uint32_t *, f->value_count), *class = arena_ids(arena, f->value_count);
+    uint32_t **distances = arena_new(arena, uint32_t *, f->value_count),
+             *class = arena_ids(arena, f->value_count);
     for (value_id value = 0; value < f->value_count; value++) {
         distances[value] = distances_of(arena, f, get_loops(analyses), value);
         class[value] = value;
@@ -205,9 +223,11 @@ static void check_home_slots(struct arena *arena, const struct function *f, stru
                 double frequency = f->blocks[pairs.items[at].id].frequency;
                 uint32_t one = class[phi_result(f, i)], other = class[pairs.items[at + 1].id];
                 next = frequency < heat ? MAX(next, frequency) : next;
-                if (frequency == heat && one != other && !classes_interfere(f, distances, class, one, other))
+                if (frequency == heat && one != other &&
+                    !classes_interfere(f, distances, class, one, other))
                     for (value_id value = 0; value < f->value_count; value++)
-                        class[value] = class[value] == MAX(one, other) ? MIN(one, other) : class[value];
+                        class[value] =
+                            class[value] == MAX(one, other) ? MIN(one, other) : class[value];
             }
         }
     }

@@ -3,14 +3,16 @@
 #include "ir/analysis/frequency.h"
 
 /* `expected` is pairs of a block's name and its frequency. */
-static void expect_under(const struct frequency_model *model, const char *body, const char *expected)
+static void expect_under(const struct frequency_model *model, const char *body,
+                         const char *expected)
 {
     struct arena arena = {0};
     struct function *f = function_from_text(arena_printf(&arena, "function f {\n%s\n}", body));
     estimate_frequencies(f, model);
     string_array words = text_split(&arena, expected, " =");
     for (uint32_t at = 0; at < words.count; at += 2)
-        assert_near(f->blocks[block_named(f, words.items[at])].frequency, strtod(words.items[at + 1], NULL));
+        assert_near(f->blocks[block_named(f, words.items[at])].frequency,
+                    strtod(words.items[at + 1], NULL));
     function_free(f);
     arena_free(&arena);
 }
@@ -20,12 +22,14 @@ static void expect(const char *body, const char *expected)
     expect_under(&GENERIC_FREQUENCY_MODEL, body, expected);
 }
 
-#define WHILE(first, test, step) \
-    "@e\n%z = " first "\njmp @h\n@h\n%i = phi @e %z, @b %n\n%c = " test "\nbr %c, @b, @x line=7\n@b\n%n = " step "\njmp @h\n@x\nret"
+#define WHILE(first, test, step)                                        \
+    "@e\n%z = " first "\njmp @h\n@h\n%i = phi @e %z, @b %n\n%c = " test \
+    "\nbr %c, @b, @x line=7\n@b\n%n = " step "\njmp @h\n@x\nret"
 
 TEST(branches_are_even)
 {
-    expect("@e\nswitch 0, @a, @b, @c\n@a\nbr 0, @d, @c\n@d\nret\n@b\njmp @c\n@c\nret", "a=0.3333333333333 d=0.1666666666667 c=0.8333333333333");
+    expect("@e\nswitch 0, @a, @b, @c\n@a\nbr 0, @d, @c\n@d\nret\n@b\njmp @c\n@c\nret",
+           "a=0.3333333333333 d=0.1666666666667 c=0.8333333333333");
 }
 
 TEST(an_unknown_loop_runs_its_body_ten_times)
@@ -50,7 +54,10 @@ TEST(a_constant_loop_runs_its_trip_count)
 TEST(hints_and_loop_weights_replace_the_guess)
 {
     struct frequency_model model = {{8, 4, 2, 2}, &(struct trip_hint){7, 100}, 0};
-    expect_under(&model, "@e\njmp @h\n@h\nbr 0, @g, @x\n@g\nbr 0, @b, @l\n@b\nop\njmp @g\n@l\nop\njmp @h\n@x\nret", "h=9 l=8 b=32");
+    expect_under(
+        &model,
+        "@e\njmp @h\n@h\nbr 0, @g, @x\n@g\nbr 0, @b, @l\n@b\nop\njmp @g\n@l\nop\njmp @h\n@x\nret",
+        "h=9 l=8 b=32");
     model.hint_count = 1;
     expect_under(&model, WHILE("op", "op %i", "op %i"), "h=101 b=100");
 }

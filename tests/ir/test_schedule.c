@@ -8,7 +8,8 @@
 static void expect_order(const char *body, const char *expected)
 {
     struct arena arena = {0};
-    struct function *f = function_from_text(arena_printf(&arena, "function f {\n@e\n%s\n}", body)), *g = schedule_for_pressure(f);
+    struct function *f = function_from_text(arena_printf(&arena, "function f {\n@e\n%s\n}", body)),
+                    *g = schedule_for_pressure(f);
     struct buffer order = {.arena = &arena};
     for (value_id value = 0; value < g->value_count; value++)
         buffer_puts(&order, value_name(g, value));
@@ -18,7 +19,9 @@ static void expect_order(const char *body, const char *expected)
     arena_free(&arena);
 }
 
-#define SUM_AFTER(middle) "%a = load 0\n" middle "%b = load 4 space=uniform\n%c = load 8 space=uniform\n%d = fadd %b, %c\n%e = fadd %a, %d\nret %e"
+#define SUM_AFTER(middle)                                                                         \
+    "%a = load 0\n" middle "%b = load 4 space=uniform\n%c = load 8 space=uniform\n%d = fadd %b, " \
+                           "%c\n%e = fadd %a, %d\nret %e"
 
 TEST(a_block_whose_peak_does_not_fall_keeps_its_order)
 {
@@ -58,7 +61,9 @@ TEST(effects_order_what_could_tell_the_difference)
     };
     for (size_t at = 0; at < COUNT_OF(cases); at++) {
         struct arena arena = {0};
-        struct function *f = function_from_text(arena_printf(&arena, "function f {\n@e\n%%v = const 1\n%s\n%s\nret\n}", cases[at].first, cases[at].second));
+        struct function *f = function_from_text(
+            arena_printf(&arena, "function f {\n@e\n%%v = const 1\n%s\n%s\nret\n}", cases[at].first,
+                         cases[at].second));
         struct id_lists lists = find_dependences(&arena, f);
         assert_int_equal(depends(&lists, 2, 1), cases[at].ordered);
         function_free(f);
@@ -75,8 +80,10 @@ TEST(no_blocks_peak_rises)
         struct function *f = generate_function(seed, &shape), *g = schedule_for_pressure(f);
         struct analyses *before = analyses_new(f), *after = analyses_new(g);
         for_each_block (block, f) {
-            assert_true(get_pressure(after)->block_peak[block] <= get_pressure(before)->block_peak[block]);
-            fell += get_pressure(after)->block_peak[block] < get_pressure(before)->block_peak[block];
+            assert_true(get_pressure(after)->block_peak[block] <=
+                        get_pressure(before)->block_peak[block]);
+            fell +=
+                get_pressure(after)->block_peak[block] < get_pressure(before)->block_peak[block];
         }
         analyses_free(after);
         analyses_free(before);
