@@ -5,7 +5,9 @@ BUILD ?= build
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
+ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += --no-print-directory -j$(shell nproc)
+endif
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SUFFIXES:

@@ -1,11 +1,11 @@
 #!/bin/sh
 # Checks the sources. Usage: lint.sh COMPILER_FLAG...
-# With FILES set to a list of paths, checks only those.
+# With ONLY set to a list of paths, checks only those.
 set -eu
 
 files() {
     # shellcheck disable=SC2086
-    git ls-files -co --exclude-standard -- ${FILES:-.} | grep -E "$1" || true
+    git ls-files -co --exclude-standard -- ${ONLY:-.} | grep -E "$1" || true
 }
 
 files '\.[ch]$' | xargs -r clang-format --dry-run -Werror

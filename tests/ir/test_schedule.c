@@ -21,7 +21,7 @@ static void expect_order(const char *body, const char *expected)
 
 #define SUM_AFTER(middle)                                                                         \
     "%a = load 0\n" middle "%b = load 4 space=uniform\n%c = load 8 space=uniform\n%d = fadd %b, " \
-                           "%c\n%e = fadd %a, %d\nret %e"
+    "%c\n%e = fadd %a, %d\nret %e"
 
 TEST(a_block_whose_peak_does_not_fall_keeps_its_order)
 {
