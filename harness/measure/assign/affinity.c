@@ -1,0 +1,232 @@
+#include "harness/measure/assign/affinity.h"
+
+/* Searches look at this many candidates, so that the time per value does not grow with k. */
+enum { MOST_CANDIDATES = 16, MOST_CLAIMS = 4 };
+
+static struct range *web_at(const struct affinity *affinity, range_id range)
+{
+    return &affinity->webs.ranges[affinity->webs.ranges[range].web];
+}
+
+void claim_register(struct affinity *affinity, range_id range, value_id value, uint32_t first)
+{
+    struct range *web = web_at(affinity, range);
+    uint32_t end = first + width_of(affinity->registers->f, value);
+    if (web->pending == NONE || web->claim == first || end > affinity->registers->count)
+        return;
+    web->claim = first;
+    for (uint32_t reg = first; reg < end; reg++) {
+        array_push(affinity->arena, &affinity->claims,
+                   (struct claim){web->web, first, affinity->newest_claim[reg]});
+        affinity->newest_claim[reg] = affinity->claims.count - 1;
+        bitset_add(affinity->claimed, reg);
+    }
+}
+
+void range_placed(struct affinity *affinity, range_id id, value_id value)
+{
+    const struct range *range = &affinity->webs.ranges[id];
+    struct range *web = web_at(affinity, id);
+    uint32_t first = affinity->registers->place[value];
+    for (uint32_t reg = first; reg < first + width_of(affinity->registers->f, value); reg++)
+        affinity->busy_until[reg] = MAX(affinity->busy_until[reg], range->end);
+    /* The phis of one block may come in any order. */
+    if (web->pending != NONE && affinity->webs.ranges[web->pending].start <= range->start)
+        web->pending = range->next;
+    if (web->claim == NONE && web->pending != NONE)
+        claim_register(affinity, id, value, first);
+}
+
+/* When a web next needs the register, or NONE. Drops the claims that have lapsed. */
+static uint32_t wanted_at(struct affinity *affinity, uint32_t reg)
+{
+    const struct range *ranges = affinity->webs.ranges;
+    uint32_t soonest = NONE, *link = &affinity->newest_claim[reg];
+    for (uint32_t seen = 0; *link != NONE && seen < MOST_CLAIMS;) {
+        struct claim *claim = &affinity->claims.items[*link];
+        const struct range *web = &ranges[claim->web];
+        if (web->pending == NONE || web->claim != claim->first) {
+            *link = claim->next;
+            continue;
+        }
+        soonest = MIN(soonest, ranges[web->pending].start);
+        link = &claim->next;
+        seen++;
+    }
+    if (soonest == NONE)
+        bitset_remove(affinity->claimed, reg);
+    return soonest;
+}
+
+#define for_each_candidate(reg, registers, mask)                                       \
+    for (uint32_t reg = next_bit(mask, true, 0, (registers)->count), reg##_tried = 0;  \
+         (reg) < (registers)->count && reg##_tried < MOST_CANDIDATES;                  \
+         (reg) = next_bit(mask, true, (reg) + 1, (registers)->count), reg##_tried++)
+
+/* The free registers that are claimed, or those that are not. */
+static uint64_t *free_ones(const struct affinity *affinity, bool claimed)
+{
+    for (uint32_t word = 0; word < mask_words(affinity->registers); word++)
+        affinity->scratch[word] = affinity->registers->free[word] &
+                                  (claimed ? affinity->claimed[word] : ~affinity->claimed[word]);
+    return affinity->scratch;
+}
+
+/* For a web's first range: a register that other branches have left by its next one. */
+static uint32_t unclaimed_word(struct affinity *affinity, const struct range *range)
+{
+    const struct registers *registers = affinity->registers;
+    const uint64_t *unclaimed = free_ones(affinity, false);
+    if (range->next != NONE)
+        for_each_candidate (reg, registers, unclaimed)
+            if (affinity->busy_until[reg] <= affinity->webs.ranges[range->next].start)
+                return reg;
+    return next_bit(unclaimed, true, 0, registers->count);
+}
+
+static uint32_t choose_word(struct affinity *affinity, const struct range *range, uint32_t end)
+{
+    const struct registers *registers = affinity->registers;
+    uint32_t unclaimed = unclaimed_word(affinity, range);
+    /* The gap that fits most tightly, and failing that the one that is wanted last. */
+    uint32_t fitting = NONE, tightest = NONE, intruding = NONE, latest = 0;
+    const uint64_t *claimed = free_ones(affinity, true);
+    for_each_candidate (reg, registers, claimed) {
+        uint32_t wanted = wanted_at(affinity, reg);
+        if (wanted == NONE) {
+            unclaimed = range->next == NONE || unclaimed == registers->count ? MIN(unclaimed, reg) : unclaimed;
+        } else if (wanted >= end && wanted < tightest) {
+            fitting = reg;
+            tightest = wanted;
+        } else if (wanted >= latest) {
+            intruding = reg;
+            latest = wanted;
+        }
+    }
+    if (fitting != NONE)
+        return fitting;
+    return unclaimed < registers->count ? unclaimed : intruding;
+}
+
+static uint32_t choose_run(struct affinity *affinity, value_id value, uint32_t end)
+{
+    const struct registers *registers = affinity->registers;
+    uint64_t *harmless = affinity->scratch;
+    for (uint32_t word = 0; word < mask_words(registers); word++) {
+        harmless[word] = registers->free[word];
+        for (uint64_t bits = harmless[word] & affinity->claimed[word]; bits; bits &= bits - 1)
+            if (wanted_at(affinity, word * 64 + lowest_bit(bits)) < end)
+                harmless[word] &= ~(bits & -bits);
+    }
+    uint32_t first = lowest_fit(registers, harmless, value);
+    return first != NONE ? first : lowest_fit(registers, registers->free, value);
+}
+
+/* A value operand of a `collect` or `copy`, and its place in the result. */
+struct part {
+    value_id value;
+    range_id range;
+    uint32_t offset;
+};
+
+struct parts {
+    struct part items[MAX_WIDTH];
+    uint32_t count;
+};
+
+/* Those that end at the instruction and have a range to come. */
+static void find_parts(const struct affinity *affinity, instruction_id i, struct parts *parts)
+{
+    const struct function *f = affinity->registers->f;
+    struct operands operands = operands_of(f, i);
+    uint32_t use = f->instructions[i].first_use, offset = 0;
+    parts->count = 0;
+    for (uint32_t n = 0; n < operands.count && offset < MAX_WIDTH; n++) {
+        struct operand operand = operands.items[n];
+        bool is_value = operand.kind == OPERAND_VALUE;
+        if (is_value && use < f->instructions[i + 1].first_use && f->uses[use] == operand.id) {
+            range_id range = affinity->webs.read[use++];
+            const struct range *web = web_at(affinity, range);
+            if (web->reader == i && web->pending != NONE && web->claim == NONE)
+                parts->items[parts->count++] = (struct part){operand.id, range, offset};
+        }
+        offset += is_value ? data_words(f, operand.id) : 1;
+    }
+}
+
+/* Whether each part will find its place free, and nothing wants it while the result lives. */
+static bool suits_parts(struct affinity *affinity, const struct parts *parts, value_id result,
+                        uint32_t base)
+{
+    const struct registers *registers = affinity->registers;
+    uint32_t width = width_of(registers->f, result), offset = 0;
+    if (base + width > registers->count || base % alignment_of(registers, result))
+        return false;
+    const struct range *whole = &affinity->webs.ranges[result];
+    for (const struct part *part = parts->items; offset < width; offset++) {
+        while (part + 1 < parts->items + parts->count && part[1].offset <= offset)
+            part++;
+        bool in_part = offset - part->offset < width_of(registers->f, part->value);
+        range_id first = in_part ? web_at(affinity, part->range)->pending : result;
+        uint32_t reg = base + offset;
+        if (!bitset_has(registers->free, reg) &&
+            affinity->busy_until[reg] > affinity->webs.ranges[first].start)
+            return false;
+        if (bitset_has(affinity->claimed, reg) && wanted_at(affinity, reg) < whole->end)
+            return false;
+    }
+    return true;
+}
+
+/* Finds a place for the whole that `web` goes into, and lets all its parts claim theirs. */
+static void claim_for_parts(struct affinity *affinity, const struct range *web)
+{
+    const struct registers *registers = affinity->registers;
+    value_id result = registers->f->instructions[web->reader].first_result;
+    struct parts parts;
+    find_parts(affinity, web->reader, &parts);
+    uint32_t own = 0, base = web_at(affinity, result)->claim;
+    while (own < parts.count && web_at(affinity, parts.items[own].range) != web)
+        own++;
+    if (own == parts.count)
+        return;
+    uint32_t offset = parts.items[own].offset;
+    for_each_candidate (reg, registers, registers->free) {
+        if (base != NONE)
+            break;
+        if (reg >= offset && suits_parts(affinity, &parts, result, reg - offset))
+            base = reg - offset;
+    }
+    if (base == NONE)
+        return;
+    claim_register(affinity, result, result, base);
+    for (const struct part *part = parts.items; part < parts.items + parts.count; part++)
+        claim_register(affinity, part->range, part->value, base + part->offset);
+}
+
+uint32_t choose_register(struct affinity *affinity, range_id id, value_id value, uint32_t hint)
+{
+    const struct registers *registers = affinity->registers;
+    const struct range *range = &affinity->webs.ranges[id], *web = web_at(affinity, id);
+    if (web->claim == NONE && web->reader != NONE && hint == NONE)
+        claim_for_parts(affinity, web);
+    if (fits_at(registers, value, web->claim))
+        return web->claim;
+    uint32_t end = web->claim == NONE ? web->web_end : range->end;
+    if (fits_at(registers, value, hint) && wanted_at(affinity, hint) >= end)
+        return hint;
+    return width_of(registers->f, value) == 1 ? choose_word(affinity, range, end)
+                                              : choose_run(affinity, value, end);
+}
+
+struct affinity affinity_new(struct arena *arena, const struct allocation *allocation,
+                             const struct registers *registers, const block_id *order)
+{
+    return (struct affinity){.arena = arena,
+                             .registers = registers,
+                             .webs = find_webs(arena, allocation, order),
+                             .newest_claim = arena_ids(arena, registers->count),
+                             .claimed = bitset_new(arena, registers->count),
+                             .busy_until = arena_new(arena, uint32_t, registers->count),
+                             .scratch = bitset_new(arena, registers->count)};
+}
