@@ -1,5 +1,7 @@
 #include "tests/support/allocated.h"
 
+#include <stdio.h>
+
 struct target target_from(struct arena *arena, const char *name)
 {
     struct target target;
