@@ -57,7 +57,7 @@ struct scan {
     bool *class_spilled;
 
     uint64_t *taken;
-    uint32_t *occupant; /* of each register: a class, SHORT_INTERVAL or NONE */
+    uint32_t *occupant; /* of each taken register: a class or SHORT_INTERVAL */
     ARRAY(struct short_interval) shorts;
     uint32_t cursor, started, ended;
     bool changed, stuck;
@@ -119,19 +119,16 @@ static void build_intervals(struct scan *s)
     s->by_end = sorted_classes(s, true);
 }
 
-static void set_occupant(struct scan *s, uint32_t first, uint32_t width, uint32_t occupant)
+static inline uint32_t occupant_of(const struct scan *s, uint32_t reg)
 {
-    for (uint32_t reg = first; reg < first + width; reg++) {
-        s->occupant[reg] = occupant;
-        (occupant == NONE ? bitset_remove : bitset_add)(s->taken, reg);
-    }
+    return bitset_has(s->taken, reg) ? s->occupant[reg] : NONE;
 }
 
-static void expire(struct scan *s, uint32_t class)
+static inline void expire(struct scan *s, uint32_t class)
 {
     struct interval *interval = &s->intervals[class];
     if (interval->reg != NONE)
-        set_occupant(s, interval->reg, interval->width, NONE);
+        run_remove(s->taken, interval->reg, interval->width);
     interval->reg = NONE;
 }
 
@@ -158,7 +155,7 @@ static inline bool price_run(const struct scan *s, uint32_t first, uint32_t widt
 {
     *price = (struct run_price){0, 1, NONE};
     for (uint32_t reg = first; reg < first + width;) {
-        uint32_t class = s->occupant[reg];
+        uint32_t class = occupant_of(s, reg);
         if (class == SHORT_INTERVAL)
             return false;
         if (class == NONE) {
@@ -191,7 +188,7 @@ static uint32_t spill_cheapest_run(struct scan *s, uint32_t width, instruction_i
         }
     }
     for (uint32_t reg = best; best != NONE && reg < best + width; reg++)
-        if (s->occupant[reg] != NONE)
+        if (bitset_has(s->taken, reg))
             spill(s, s->occupant[reg]);
     return best;
 }
@@ -204,7 +201,7 @@ static uint32_t spill_furthest(struct scan *s, uint32_t width, uint32_t end)
     while (first == NONE) {
         uint64_t last = 0;
         for (uint32_t reg = 0; reg < s->request->regs; reg++) {
-            uint32_t class = s->occupant[reg];
+            uint32_t class = occupant_of(s, reg);
             if (class < SHORT_INTERVAL)
                 last = MAX(last, sort_key(s->intervals[class].end, ~class));
         }
@@ -226,7 +223,8 @@ static uint32_t place(struct scan *s, uint32_t occupant, uint32_t width, uint32_
         first = spill_furthest(s, width, occupant == SHORT_INTERVAL ? 0 : s->intervals[occupant].end);
     if (first == NONE)
         return NONE;
-    set_occupant(s, first, width, occupant);
+    run_add(s->taken, first, width);
+ for (uint32_t reg = first; reg < first + width; reg++) s->occupant[reg] = occupant;
     if (request->options[OPTION_FIT] == FIT_ROUND_ROBIN) {
         s->cursor += width;
         s->cursor -= s->cursor >= request->regs ? request->regs : 0;
@@ -248,7 +246,7 @@ static inline void advance_to(struct scan *s, uint32_t point)
 {
     while (s->shorts.count > 0 && array_last(&s->shorts).end < point) {
         struct short_interval ended = array_pop(&s->shorts);
-        set_occupant(s, ended.reg, ended.width, NONE);
+        run_remove(s->taken, ended.reg, ended.width);
     }
     while (s->ended < s->by_end.count && s->intervals[s->by_end.items[s->ended]].end < point)
         expire(s, s->by_end.items[s->ended++]);
@@ -334,7 +332,7 @@ static bool run(const struct request *request, struct answer *answer, struct err
         .spilled = arena_new(request->arena, bool, f->value_count),
         .class_spilled = arena_new(request->arena, bool, f->value_count),
         .taken = bitset_new(request->arena, request->regs),
-        .occupant = arena_ids(request->arena, request->regs),
+        .occupant = arena_raw(request->arena, uint32_t, request->regs),
     };
     build_intervals(&s);
     uint32_t class_count = s.by_start.count;

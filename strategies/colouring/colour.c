@@ -12,7 +12,7 @@ struct node {
     int32_t slack;
     uint16_t width;
     bool gone;     /* on the stack, or merged into another */
-    bool has_moves; /* that are not settled, or once had */
+    bool holds_back; /* it may have failed a move in Briggs's test */
 };
 
 enum move_state { MOVE_WORKLIST, MOVE_ACTIVE, MOVE_SETTLED };
@@ -30,10 +30,10 @@ struct colourer {
     uint8_t *move_state;
     /* Of an active move: how far Briggs's test is from passing, at least. */
     int64_t *excess;
-    uint32_t active_moves;
 
     id_array simplify, freeze, stack; /* the first two may hold nodes that have moved on */
     value_heap move_worklist, spill;
+ id_array last_resort; /* nodes that join `spill` only once it is empty */
 };
 
 /* The places of a node `width` wide that a neighbour can block, at worst. Where runs are aligned,
@@ -57,7 +57,9 @@ static struct ranked spill_rank(const struct colourer *c, uint32_t node)
 
 static void enlist(struct colourer *c, uint32_t node)
 {
-    if (c->nodes[node].slack < 0)
+    if (c->nodes[node].slack < 0 && c->graph->cost[node] >= FUTILE_COST)
+        array_push(c->arena, &c->last_resort, node);
+    else if (c->nodes[node].slack < 0)
         value_heap_push(c->arena, &c->spill, spill_rank(c, node));
     else if (c->open_moves[node] > 0)
         array_push(c->arena, &c->freeze, node);
@@ -83,16 +85,15 @@ static struct ids adjacent(struct colourer *c, uint32_t node)
 /* The node no longer counts against its neighbours' moves. */
 static void enable_moves(struct colourer *c, uint32_t node)
 {
-    if (c->active_moves == 0)
+    if (!c->nodes[node].holds_back)
         return;
     for_each_id (other, c->graph->neighbours[node]) {
-        if (!c->nodes[other].has_moves || c->open_moves[other] == 0)
+        if (c->open_moves[other] == 0)
             continue;
         int32_t gain = blocked(c, c->nodes[other].width, c->nodes[node].width);
         for_each_id (move, c->moves_of[other])
             if (c->move_state[move] == MOVE_ACTIVE && (c->excess[move] -= gain) <= 0) {
                 c->move_state[move] = MOVE_WORKLIST;
-                c->active_moves--;
                 value_heap_push(c->arena, &c->move_worklist, (struct ranked){0, move});
             }
     }
@@ -134,7 +135,6 @@ static void close_move_at(struct colourer *c, uint32_t node)
 static void settle(struct colourer *c, uint32_t move)
 {
     struct move ends = move_ends(c, move);
-    c->active_moves -= c->move_state[move] == MOVE_ACTIVE;
     c->move_state[move] = MOVE_SETTLED;
     close_move_at(c, ends.to);
     close_move_at(c, ends.from);
@@ -147,6 +147,13 @@ static void freeze_moves(struct colourer *c, uint32_t node)
             settle(c, move);
 }
 
+static inline int32_t held_back_by(struct colourer *c, int32_t width, uint32_t neighbour)
+{
+    struct node *node = &c->nodes[neighbour];
+    node->holds_back |= node->slack < 0;
+    return (node->slack < 0) * blocked(c, width, node->width);
+}
+
 /* Briggs's test: what the significant neighbours of both nodes block, beyond what may be. Leaves the
  * neighbours of `kept` marked as seen. */
 static int64_t briggs_excess(struct colourer *c, uint32_t kept, uint32_t merged)
@@ -157,11 +164,11 @@ static int64_t briggs_excess(struct colourer *c, uint32_t kept, uint32_t merged)
     c->visit++;
     for_each_id (other, ours) {
         c->seen[other] = c->visit;
-        excess += c->nodes[other].slack < 0 ? blocked(c, width, c->nodes[other].width) : 0;
+        excess += held_back_by(c, width, other);
     }
     for_each_id (other, theirs)
-        if (c->seen[other] != c->visit && c->nodes[other].slack < 0)
-            excess += blocked(c, width, c->nodes[other].width);
+        if (c->seen[other] != c->visit)
+            excess += held_back_by(c, width, other);
     return excess;
 }
 
@@ -172,6 +179,7 @@ static void combine(struct colourer *c, uint32_t kept, uint32_t merged)
         enable_moves(c, merged);
     c->nodes[merged].gone = true;
     c->alias[merged] = kept;
+ node->holds_back |= c->nodes[merged].holds_back;
     c->graph->cost[kept] += c->graph->cost[merged];
     c->open_moves[kept] += c->open_moves[merged];
     for_each_id (move, c->moves_of[merged])
@@ -205,7 +213,6 @@ static void coalesce(struct colourer *c, uint32_t move)
         }
         if (c->excess[move] > 0) {
             c->move_state[move] = MOVE_ACTIVE;
-            c->active_moves++;
             return;
         }
         combine(c, kept, merged);
@@ -252,6 +259,11 @@ static bool step(struct colourer *c)
             freeze_moves(c, node);
     } else if (c->spill.count > 0) {
         select_spill(c, value_heap_pop(&c->spill));
+    } else if (c->last_resort.count > 0) {
+        for_each_id (node, c->last_resort)
+            if (!c->nodes[node].gone)
+                value_heap_push(c->arena, &c->spill, spill_rank(c, node));
+        c->last_resort.count = 0;
     } else {
         return false;
     }
@@ -276,7 +288,7 @@ static void make_worklists(struct colourer *c)
                 slack -= blocked(c, width, graph->width[other]);
         else
             slack -= (int32_t)graph->neighbours[node].count;
-        c->nodes[node] = (struct node){slack, (uint16_t)width, false, c->open_moves[node] > 0};
+        c->nodes[node] = (struct node){slack, (uint16_t)width, false, false};
         c->alias[node] = node;
         enlist(c, node);
     }

@@ -10,16 +10,22 @@ static inline uint32_t run_step(const struct request *request, uint32_t width)
     return request->aligned ? width : 1;
 }
 
+/* The bits of the registers from `reg` up to `end` that lie in the word of `reg`. */
+static inline uint64_t run_bits(uint32_t reg, uint32_t end)
+{
+    return UINT64_MAX >> (64 - MIN(end - reg, 64U)) << reg % 64;
+}
+
 static inline void run_add(uint64_t *set, uint32_t first, uint32_t width)
 {
-    for (uint32_t reg = first; reg < first + width; reg++)
-        bitset_add(set, reg);
+    for (uint32_t reg = first; reg < first + width; reg = (reg | 63) + 1)
+        set[reg / 64] |= run_bits(reg, first + width);
 }
 
 static inline void run_remove(uint64_t *set, uint32_t first, uint32_t width)
 {
-    for (uint32_t reg = first; reg < first + width; reg++)
-        bitset_remove(set, reg);
+    for (uint32_t reg = first; reg < first + width; reg = (reg | 63) + 1)
+        set[reg / 64] &= ~run_bits(reg, first + width);
 }
 
 /* The first register from `from` on whose bit is `wanted`; `limit` or more if none is below that. */
