@@ -1,7 +1,7 @@
 /* Spill everywhere: a spilled value is stored after its definition and loaded before each read. It
  * is the model of Bouchez, Darte and Rastello, "On the Complexity of Spill Everywhere under SSA
- * Form", LCTES 2007, which is a study of the problem and prescribes no heuristic. The choice here is
- * greedy, by weighted references per word. A value that may be rematerialised is, and is then
+ * Form", LCTES 2007, which is a study of the problem and prescribes no heuristic. The choice here
+ * is greedy, by weighted references per word. A value that may be rematerialised is, and is then
  * stored only for a memory phi. */
 #include "strategies/common/spill_everywhere.h"
 

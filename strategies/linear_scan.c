@@ -1,6 +1,6 @@
-/* Linear scan without holes or splitting, after the global linear scan of Intel's graphics compiler.
- * `victim=furthest` is the rule of Poletto and Sarkar, "Linear Scan Register Allocation", TOPLAS
- * 1999.
+/* Linear scan without holes or splitting, after the global linear scan of Intel's graphics
+ * compiler. `victim=furthest` is the rule of Poletto and Sarkar, "Linear Scan Register Allocation",
+ * TOPLAS 1999.
  *
  * Departures:
  *   - Both work on variables. Here a variable is a home-slot class, and a phi between two classes
@@ -8,8 +8,8 @@
  *   - Intel's gives up where reloads leave no run that can be freed. This one spills the new
  *     interval or, if that is a reload and the pass spilled nothing else, the last-ending intervals
  *     at the points still over k.
- *   - Poletto and Sarkar set registers aside for reloads and scan once. Here both rules give reloads
- *     and stores intervals of their own, and scan until a pass spills nothing.
+ *   - Poletto and Sarkar set registers aside for reloads and scan once. Here both rules give
+ * reloads and stores intervals of their own, and scan until a pass spills nothing.
  *   - A spilled value is rematerialised where that is allowed. */
 #include "strategies/common/register_runs.h"
 #include "strategies/common/spill_everywhere.h"
@@ -27,7 +27,8 @@ static const struct strategy_option options[] = {
     [OPTION_VICTIM] = {.name = "victim",
                        .type = OPTION_CHOICE,
                        .initial = "cheapest",
-                       .summary = "spill the fewest references for the room won, or the last to end",
+                       .summary =
+                           "spill the fewest references for the room won, or the last to end",
                        .choices = "cheapest furthest"},
 };
 
@@ -150,8 +151,8 @@ struct run_price {
     uint32_t lowest_class;
 };
 
-static inline bool price_run(const struct scan *s, uint32_t first, uint32_t width, instruction_id at,
-                             struct run_price *price)
+static inline bool price_run(const struct scan *s, uint32_t first, uint32_t width,
+                             instruction_id at, struct run_price *price)
 {
     *price = (struct run_price){0, 1, NONE};
     for (uint32_t reg = first; reg < first + width;) {
@@ -220,11 +221,13 @@ static uint32_t place(struct scan *s, uint32_t occupant, uint32_t width, uint32_
     if (first == NONE && request->options[OPTION_VICTIM] == VICTIM_CHEAPEST)
         first = spill_cheapest_run(s, width, point / 2);
     else if (first == NONE)
-        first = spill_furthest(s, width, occupant == SHORT_INTERVAL ? 0 : s->intervals[occupant].end);
+        first =
+            spill_furthest(s, width, occupant == SHORT_INTERVAL ? 0 : s->intervals[occupant].end);
     if (first == NONE)
         return NONE;
     run_add(s->taken, first, width);
- for (uint32_t reg = first; reg < first + width; reg++) s->occupant[reg] = occupant;
+    for (uint32_t reg = first; reg < first + width; reg++)
+        s->occupant[reg] = occupant;
     if (request->options[OPTION_FIT] == FIT_ROUND_ROBIN) {
         s->cursor += width;
         s->cursor -= s->cursor >= request->regs ? request->regs : 0;

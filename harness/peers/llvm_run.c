@@ -1,6 +1,6 @@
-/* llc stops after its allocator and prints the machine code, in which we count the accesses to spill
- * slots. Its own remark weighs them by its own frequencies, which differ from ours where flow is not
- * conserved or a loop is irreducible, so the remark serves only to check the counts. */
+/* llc stops after its allocator and prints the machine code, in which we count the accesses to
+ * spill slots. Its own remark weighs them by its own frequencies, which differ from ours where flow
+ * is not conserved or a loop is irreducible, so the remark serves only to check the counts. */
 #include "harness/peers/llvm.h"
 
 #include "harness/peers/llvm_command.h"
@@ -126,7 +126,8 @@ enum llvm_status llvm_allocate(const struct function *f, uint32_t regs, double s
     array_push(&arena, &command, NULL);
 
     *result = (struct llvm_result){0};
-    struct process llc = {.argv = command.items, .input = buffer_bytes(&module), .seconds = seconds};
+    struct process llc = {
+        .argv = command.items, .input = buffer_bytes(&module), .seconds = seconds};
     bool ran = run_llc(&arena, &llc, error);
     enum llvm_status status = LLVM_FAILED;
     if (ran && llc.timed_out) {

@@ -100,8 +100,8 @@ static void write_branch(struct buffer *out, const struct function *f, block_id 
         if (uses.count == 0)
             buffer_puts(out, "  indirectbr i8* undef, [");
         else
-            buffer_printf(out, "  %%c%u = inttoptr i64 %%v%u to i8*\n  indirectbr i8* %%c%u, [", block,
-                          uses.items[0], block);
+            buffer_printf(out, "  %%c%u = inttoptr i64 %%v%u to i8*\n  indirectbr i8* %%c%u, [",
+                          block, uses.items[0], block);
         for (uint32_t at = 0; at < next.count; at++)
             buffer_printf(out, "%slabel %%b%u", at ? ", " : "", next.items[at]);
         buffer_puts(out, "]");

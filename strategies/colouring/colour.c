@@ -11,7 +11,7 @@
 struct node {
     int32_t slack;
     uint16_t width;
-    bool gone;     /* on the stack, or merged into another */
+    bool gone;       /* on the stack, or merged into another */
     bool holds_back; /* it may have failed a move in Briggs's test */
 };
 
@@ -33,7 +33,7 @@ struct colourer {
 
     id_array simplify, freeze, stack; /* the first two may hold nodes that have moved on */
     value_heap move_worklist, spill;
- id_array last_resort; /* nodes that join `spill` only once it is empty */
+    id_array last_resort; /* nodes that join `spill` only once it is empty */
 };
 
 /* The places of a node `width` wide that a neighbour can block, at worst. Where runs are aligned,
@@ -154,8 +154,8 @@ static inline int32_t held_back_by(struct colourer *c, int32_t width, uint32_t n
     return (node->slack < 0) * blocked(c, width, node->width);
 }
 
-/* Briggs's test: what the significant neighbours of both nodes block, beyond what may be. Leaves the
- * neighbours of `kept` marked as seen. */
+/* Briggs's test: what the significant neighbours of both nodes block, beyond what may be. Leaves
+ * the neighbours of `kept` marked as seen. */
 static int64_t briggs_excess(struct colourer *c, uint32_t kept, uint32_t merged)
 {
     int32_t width = c->nodes[kept].width;
@@ -179,7 +179,7 @@ static void combine(struct colourer *c, uint32_t kept, uint32_t merged)
         enable_moves(c, merged);
     c->nodes[merged].gone = true;
     c->alias[merged] = kept;
- node->holds_back |= c->nodes[merged].holds_back;
+    node->holds_back |= c->nodes[merged].holds_back;
     c->graph->cost[kept] += c->graph->cost[merged];
     c->open_moves[kept] += c->open_moves[merged];
     for_each_id (move, c->moves_of[merged])

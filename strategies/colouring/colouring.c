@@ -2,13 +2,14 @@
  * optimism of Briggs, Cooper and Torczon, "Improvements to Graph Coloring Register Allocation",
  * TOPLAS 1994, and George and Appel's "Iterated Register Coalescing", TOPLAS 1996. The potential
  * spill is the node of least cost over degree. As in Chaitin's, a read that is close to the last
- * reference needs no reload, and a value that is live only between close references is spilled last.
+ * reference needs no reload, and a value that is live only between close references is spilled
+ * last.
  *
  * Departures:
  *   - The nodes are SSA values, and the moves are the operands of phis. No node is precoloured, so
  *     Briggs's test alone decides a coalescing. All of a coalesced node's values spill together.
- *   - For wide values, degree is the number of places that the neighbours can block at worst (Smith,
- *     Ramsey and Holloway, PLDI 2004).
+ *   - For wide values, degree is the number of places that the neighbours can block at worst
+ * (Smith, Ramsey and Holloway, PLDI 2004).
  *   - Costs use block frequencies and the target's prices, not powers of ten.
  *   - A reload left out between close references still has its own node. Keeping the value instead
  *     cannot raise pressure, as no register is given up in between.
@@ -100,7 +101,8 @@ static void add_move(struct round *r, value_id result, value_id operand, double 
     const uint32_t *home_slot = get_home_slots(request->analyses);
     double words = frequency * width_of(request->function, result);
     double store = words * request->prices.store, reload = words * reload_price(request, operand);
-    double both = home_slot[result] == home_slot[operand] ? 0 : store + words * request->prices.load;
+    double both =
+        home_slot[result] == home_slot[operand] ? 0 : store + words * request->prices.load;
     if (!r->spilled[result])
         graph->cost[graph->node_of[result]] += r->spilled[operand] ? both - reload : store;
     if (!r->spilled[operand])
@@ -118,7 +120,8 @@ static void add_costs_and_moves(struct round *r, const double *own_cost)
     struct graph *graph = &r->graph;
     graph->cost = arena_raw(&r->arena, double, graph->node_count);
     for (uint32_t node = 0; node < graph->node_count; node++)
-        graph->cost[node] = graph->value[node] == NONE ? TEMPORARY_COST : own_cost[graph->value[node]];
+        graph->cost[node] =
+            graph->value[node] == NONE ? TEMPORARY_COST : own_cost[graph->value[node]];
     value_heap edges = {0};
     for_each_block (block, f)
         if (join_after(f, block) != NONE)
@@ -127,7 +130,8 @@ static void add_costs_and_moves(struct round *r, const double *own_cost)
         block_id from = value_heap_pop(&edges).id, join = join_after(f, from);
         for_each_phi (phi, f, join)
             if (phi_result(f, phi) != phi_operand(f, phi, from))
-                add_move(r, phi_result(f, phi), phi_operand(f, phi, from), f->blocks[from].frequency);
+                add_move(r, phi_result(f, phi), phi_operand(f, phi, from),
+                         f->blocks[from].frequency);
     }
     graph->move_cost = r->move_costs.items;
     for (uint32_t node = 0; node < graph->node_count; node++)
@@ -136,8 +140,8 @@ static void add_costs_and_moves(struct round *r, const double *own_cost)
 
 enum outcome { COLOURED, SPILLED, STUCK, FAILED };
 
-static enum outcome colour_once(const struct request *request, const double *own_cost, bool *spilled,
-                                struct error *error)
+static enum outcome colour_once(const struct request *request, const double *own_cost,
+                                bool *spilled, struct error *error)
 {
     struct round r = {.request = request, .spilled = spilled};
     enum outcome outcome = FAILED;

@@ -1,6 +1,6 @@
 /* Nodes are numbered as a walk in text order defines them. A node's neighbours are those that are
- * live at its definition, and those defined while it is live, which are runs of numbers. In SSA form
- * that finds each edge once from each end. One walk counts them, and a second writes them. */
+ * live at its definition, and those defined while it is live, which are runs of numbers. In SSA
+ * form that finds each edge once from each end. One walk counts them, and a second writes them. */
 #include "strategies/colouring/graph.h"
 
 #include "util/sparse_set.h"

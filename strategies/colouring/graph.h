@@ -18,10 +18,10 @@ struct graph {
     uint32_t node_count;
     value_id *value; /* of each node; NONE for a temporary */
     uint16_t *width;
-    bool wide;            /* any node */
-    uint32_t *node_of;    /* of each value that is not spilled */
-    id_array *neighbours; /* of each node */
-    double *cost;         /* of spilling each node */
+    bool wide;                /* any node */
+    uint32_t *node_of;        /* of each value that is not spilled */
+    id_array *neighbours;     /* of each node */
+    double *cost;             /* of spilling each node */
     ARRAY(struct move) moves; /* one for each phi operand, the most frequent first */
     double *move_cost;        /* the part of its two nodes' costs that coalescing the move saves */
 };

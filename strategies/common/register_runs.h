@@ -1,4 +1,5 @@
-/* Sets of physical registers as bit sets, for strategies that place values to decide what spills. */
+/* Sets of physical registers as bit sets, for strategies that place values to decide what spills.
+ */
 #ifndef STRATEGIES_COMMON_REGISTER_RUNS_H
 #define STRATEGIES_COMMON_REGISTER_RUNS_H
 
@@ -28,8 +29,10 @@ static inline void run_remove(uint64_t *set, uint32_t first, uint32_t width)
         set[reg / 64] &= ~run_bits(reg, first + width);
 }
 
-/* The first register from `from` on whose bit is `wanted`; `limit` or more if none is below that. */
-static inline uint32_t next_register(const uint64_t *set, bool wanted, uint32_t from, uint32_t limit)
+/* The first register from `from` on whose bit is `wanted`; `limit` or more if none is below that.
+ */
+static inline uint32_t next_register(const uint64_t *set, bool wanted, uint32_t from,
+                                     uint32_t limit)
 {
     for (; from < limit; from = (from | 63) + 1) {
         uint64_t bits = (wanted ? set[from / 64] : ~set[from / 64]) >> from % 64;

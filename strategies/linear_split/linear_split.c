@@ -1,7 +1,7 @@
-/* Linear scan with lifetime holes and interval splitting: Wimmer and Mössenböck, "Optimized Interval
- * Splitting in a Linear Scan Register Allocator", VEE 2005, on SSA form as in Wimmer and Franz,
- * "Linear Scan Register Allocation on SSA Form", CGO 2010. It has their optimal split positions,
- * uses at the ends of loops, and spill store elimination.
+/* Linear scan with lifetime holes and interval splitting: Wimmer and Mössenböck, "Optimized
+ * Interval Splitting in a Linear Scan Register Allocator", VEE 2005, on SSA form as in Wimmer and
+ * Franz, "Linear Scan Register Allocation on SSA Form", CGO 2010. It has their optimal split
+ * positions, uses at the ends of loops, and spill store elimination.
  *
  * Departures:
  *   - Intervals come from exact liveness, so irreducible loops need no care of their own.

@@ -6,10 +6,10 @@
 enum phase { ON_EDGE_IN = 0, IN_BLOCK = 2, ON_EDGE_OUT = 4, PHASE_COUNT = 6 };
 
 struct home {
-    bool split;        /* some of its interval is in memory */
-    bool memory_phi;   /* so it is stored from the start */
-    bool slot_needed;  /* a memory phi takes it from memory, so a remat cannot stand in */
-    double store_runs; /* the summed frequency of its stores at splits */
+    bool split;            /* some of its interval is in memory */
+    bool memory_phi;       /* so it is stored from the start */
+    bool slot_needed;      /* a memory phi takes it from memory, so a remat cannot stand in */
+    double store_runs;     /* the summed frequency of its stores at splits */
     uint32_t last_edge[2]; /* the last edge on which it was stored, and reloaded */
 };
 

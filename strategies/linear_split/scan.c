@@ -1,5 +1,5 @@
-/* The scan. Only one piece of a value is ever in play, so the paper's lists of pieces become a state
- * for each value, and the position at which that state next changes. */
+/* The scan. Only one piece of a value is ever in play, so the paper's lists of pieces become a
+ * state for each value, and the position at which that state next changes. */
 #include "strategies/linear_split/split.h"
 
 #include "strategies/common/register_runs.h"
@@ -83,8 +83,8 @@ static uint32_t next_intersection(const struct scan *s, value_id a, value_id b, 
 {
     uint32_t in_a = s->values[a].range, in_b = s->values[b].range, position = s->position;
     while (position < limit) {
-        uint32_t from = MAX(range_after(s, a, position, &in_a).from,
-                            range_after(s, b, position, &in_b).from);
+        uint32_t from =
+            MAX(range_after(s, a, position, &in_a).from, range_after(s, b, position, &in_b).from);
         if (from <= position)
             return position;
         position = from;

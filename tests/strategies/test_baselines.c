@@ -67,7 +67,8 @@ TEST(plans_are_those_worked_out_from_the_rules)
     arena_free(&arena);
 }
 
-/* The interference graph of SSA form is chordal, and conservative coalescing keeps it colourable. */
+/* The interference graph of SSA form is chordal, and conservative coalescing keeps it colourable.
+ */
 TEST(narrow_values_that_fit_are_not_spilled)
 {
     const char *const exact[] = {"everywhere", "linear-split", "colouring"};
@@ -80,7 +81,8 @@ TEST(narrow_values_that_fit_are_not_spilled)
         struct analyses *analyses = analyses_new(f);
         uint32_t regs = MAX(get_pressure(analyses)->peak, 1U);
         for (uint32_t at = 0; at < COUNT_OF(exact); at++)
-            assert_near(run_checked(&arena, f, analyses, exact[at], regs, REMAT_NONE).counts.cost, 0);
+            assert_near(run_checked(&arena, f, analyses, exact[at], regs, REMAT_NONE).counts.cost,
+                        0);
         analyses_free(analyses);
         function_free(f);
         arena_free(&arena);
@@ -141,8 +143,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(plans_are_those_worked_out_from_the_rules),
-cmocka_unit_test(narrow_values_that_fit_are_not_spilled),
-cmocka_unit_test(plans_are_valid_with_alignment_and_early_clobbers),
+        cmocka_unit_test(narrow_values_that_fit_are_not_spilled),
+        cmocka_unit_test(plans_are_valid_with_alignment_and_early_clobbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
