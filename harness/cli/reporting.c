@@ -1,0 +1,157 @@
+#include "harness/cli/reporting.h"
+
+#include "strategies/table.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define AXIS_FLAG(constant, column, option, meaning) {option, 0, "VALUE", "only this " meaning},
+
+const struct flag selection_flags[] = {
+    {"db", 0, "FILE", "the database (" DEFAULT_DATABASE ")"},
+    {"run", 0, "N", "this run's cells, in place of the latest run's"},
+    {"all", 0, NULL, "the latest cell of each shader and configuration, from any run"},
+    {"mix-versions", 0, NULL, "allow cells from different versions of the code"},
+    {"shader", 0, "PATTERN", "only shaders with this name, part of a name or shell pattern"},
+    {"application", 0, "NAME", "only this application"},
+    AXES(AXIS_FLAG){0},
+};
+
+const struct flag question_flags[] = {
+    {"metric", 'm', "NAME", "the figure to compare by (traffic)"},
+    {"across", 0, "AXIS", "compare along this axis too, such as schedule or remat"},
+    {0},
+};
+
+const struct flag document_flags[] = {
+    {"format", 'f', "FORMAT", "text, markdown, csv, latex or html (by the output's ending)"},
+    {"output", 'o', "FILE", "write to this file"},
+    {0},
+};
+
+const char *database_path(const struct arguments *arguments)
+{
+    const char *path = flag_value(arguments, "db");
+    return path ? path : DEFAULT_DATABASE;
+}
+
+bool output_spares(const struct arguments *arguments, const char *database, struct error *error)
+{
+    const char *output = flag_value(arguments, "output");
+    struct stat a, b;
+    bool same = output && stat(output, &a) == 0 && stat(database, &b) == 0 &&
+                a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return !same || fail_at(error, output, 0, "the output would overwrite the database");
+}
+
+const char *canonical_strategy(struct arena *arena, const char *text)
+{
+    strategy_table table = builtin_strategies(arena);
+    struct strategy_choice choice;
+    struct error not_built_in;
+    return strategy_parse(arena, &table, text, &choice, &not_built_in) ? choice.name : text;
+}
+
+bool read_filter(const struct arguments *arguments, struct filter *filter, struct error *error)
+{
+    struct arena *arena = arguments->arena;
+    uint32_t run = 0;
+    if (!flag_unsigned(arguments, "run", 1, UINT32_MAX, &run, error))
+        return false;
+    *filter = (struct filter){
+        .run = run,
+        .all = flag_value(arguments, "all"),
+        .mix_versions = flag_value(arguments, "mix-versions"),
+        .shaders = flag_values(arguments, "shader"),
+        .applications = flag_values(arguments, "application"),
+    };
+    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++) {
+        string_array given = flag_values(arguments, axis_columns[axis].option);
+        for (uint32_t i = 0; i < given.count; i++) {
+            string_array values =
+                text_split(arena, given.items[i], axis == AXIS_STRATEGY ? "" : ",");
+            for (uint32_t j = 0; j < values.count; j++)
+                array_push(arena, &filter->axes[axis],
+                           axis == AXIS_STRATEGY ? canonical_strategy(arena, values.items[j])
+                                                 : values.items[j]);
+        }
+    }
+    return !(run && filter->all) || fail(error, "give either --run or --all");
+}
+
+bool read_figure(const struct arguments *arguments, uint64_t across, uint32_t *figure,
+                 struct error *error)
+{
+    const char *name = flag_value(arguments, "metric");
+    *figure = name                          ? figure_find(name, error)
+              : across & BIT(AXIS_SCHEDULE) ? FIGURE_TOTAL_COST
+                                            : METRIC_TRAFFIC;
+    return *figure != NONE;
+}
+
+static bool read_across(const struct arguments *arguments, uint64_t *across, struct error *error)
+{
+    string_array names = flag_values(arguments, "across");
+    *across = BIT(AXIS_STRATEGY);
+    for (uint32_t i = 0; i < names.count; i++) {
+        uint32_t axis =
+            names_find(NAMES_IN(axis_columns, AXIS_COUNT, option), "axis", names.items[i], error);
+        if (axis == NONE)
+            return false;
+        if (axis == AXIS_REGS)
+            return fail(error, "to compare budgets, use `plot sweep` or `compare @regs=A @regs=B`");
+        *across |= BIT(axis);
+    }
+    return true;
+}
+
+enum exit_status answer_question(const struct arguments *arguments, uint64_t figures,
+                                 enum exit_status (*answer)(const struct arguments *,
+                                                            const struct question *,
+                                                            struct error *),
+                                 struct error *error)
+{
+    struct filter filter;
+    struct selection selection;
+    struct question question = {.selection = &selection, .database = database_path(arguments)};
+    enum format format;
+    if (!read_filter(arguments, &filter, error) ||
+        !read_across(arguments, &question.across, error) ||
+        !read_figure(arguments, question.across, &question.figure, error) ||
+        !read_format(arguments, &format, error) ||
+        !output_spares(arguments, question.database, error))
+        return EXIT_USAGE;
+    filter.figures = figures | BIT(question.figure);
+    struct store *store = store_open(question.database, STORE_READ, error);
+    enum exit_status status =
+        store && select_cells(arguments->arena, store, &filter, &selection, error)
+            ? answer(arguments, &question, error)
+            : EXIT_FAILED;
+    store_close(store);
+    return status;
+}
+
+bool read_format(const struct arguments *arguments, enum format *format, struct error *error)
+{
+    const char *name = flag_value(arguments, "format"), *output = flag_value(arguments, "output");
+    uint32_t found = FORMAT_TEXT;
+    for (uint32_t i = 0; i < FORMAT_COUNT; i++)
+        found = output && text_ends_with(output, format_endings[i]) ? i : found;
+    if (name && (found = names_find(NAMES_OF(format_names), "format", name, error)) == NONE)
+        return false;
+    *format = flag_value(arguments, "html") ? FORMAT_HTML : found;
+    return true;
+}
+
+enum exit_status write_document(const struct arguments *arguments, const struct document *document,
+                                struct error *error)
+{
+    enum format format;
+    if (!read_format(arguments, &format, error))
+        return EXIT_USAGE;
+    struct buffer out = {.arena = arguments->arena}, remarks = out;
+    document_write(document, format, &out, &remarks);
+    fputs(buffer_bytes(&remarks).data, stderr);
+    return write_output(arguments, buffer_bytes(&out), error);
+}

@@ -1,0 +1,47 @@
+/* What the commands that read a database share: its filters, and writing a document. */
+#ifndef HARNESS_CLI_REPORTING_H
+#define HARNESS_CLI_REPORTING_H
+
+#include "harness/cli/command.h"
+#include "results/tables/tables.h"
+
+/* --db, --run, --all, and a filter for each axis. */
+extern const struct flag selection_flags[];
+/* --metric and --across. */
+extern const struct flag question_flags[];
+/* --format and --output. */
+extern const struct flag document_flags[];
+
+/* For a command's details. */
+#define METRIC_HELP_LINE(constant, column, type, unit, meaning) "\n  " #column ": " meaning
+#define METRIC_HELP                                                                           \
+    "Metrics:" METRICS(METRIC_HELP_LINE) "\n  total_cost: cost + schedule_cost"               \
+                                         "\n  executed: executed_spills + executed_fills\n  " \
+                                         "spilling_ns: analysis_ns + strategy_ns"
+
+/* The strategy's name as the database has it. Text that names no built-in one is left alone. */
+const char *canonical_strategy(struct arena *arena, const char *text);
+
+bool read_filter(const struct arguments *arguments, struct filter *filter, struct error *error);
+
+/* Traffic, unless --metric says otherwise or schedules are compared. */
+bool read_figure(const struct arguments *arguments, uint64_t across, uint32_t *figure,
+                 struct error *error);
+
+/* Reads the flags, selects cells with these figures, and has `answer` look at them. */
+enum exit_status answer_question(const struct arguments *arguments, uint64_t figures,
+                                 enum exit_status (*answer)(const struct arguments *,
+                                                            const struct question *,
+                                                            struct error *),
+                                 struct error *error);
+
+/* By --format, or else by the ending of --output. */
+bool read_format(const struct arguments *arguments, enum format *format, struct error *error);
+enum exit_status write_document(const struct arguments *arguments, const struct document *document,
+                                struct error *error);
+
+const char *database_path(const struct arguments *arguments);
+/* Refuses an --output that is this database. */
+bool output_spares(const struct arguments *arguments, const char *database, struct error *error);
+
+#endif

@@ -1,0 +1,189 @@
+/* Writes a document as text, Markdown, CSV, LaTeX or a piece of HTML. */
+#include "results/document.h"
+#include "results/escape.h"
+
+#include <string.h>
+
+enum { LINE_WIDTH = 100 };
+
+const char *const format_names[FORMAT_COUNT] = {"text", "markdown", "csv", "latex", "html"};
+const char *const format_endings[FORMAT_COUNT] = {".txt", ".md", ".csv", ".tex", ".html"};
+
+struct wrapping {
+    const char *before, *after;
+};
+
+/* Row 0 is the header. */
+static const char *cell_at(const struct table *table, uint32_t row, uint32_t column)
+{
+    return row ? table->cells.items[(row - 1) * table->headers.count + column]
+               : table->headers.items[column];
+}
+
+static uint32_t row_count(const struct table *table)
+{
+    return 1 + table->cells.count / table->headers.count;
+}
+
+/* Whether a rule goes above the row. `*next` counts the rules passed. */
+static bool has_rule(const struct table *table, uint32_t row, uint32_t *next)
+{
+    bool has = *next < table->rules.count && table->rules.items[*next] + 1 == row;
+    *next += has;
+    return has;
+}
+
+static void write_aligned(struct buffer *out, const struct table *table)
+{
+    uint32_t columns = table->headers.count, next_rule = 0;
+    size_t *widths = arena_new(out->arena, size_t, columns);
+    for (uint32_t row = 0; row < row_count(table); row++)
+        for (uint32_t column = 0; column < columns; column++)
+            widths[column] = MAX(widths[column], text_width(cell_at(table, row, column)));
+    for (uint32_t row = 0; row < row_count(table); row++) {
+        buffer_puts(out, has_rule(table, row, &next_rule) ? "\n" : "");
+        for (uint32_t column = 0; column < columns; column++) {
+            const char *cell = cell_at(table, row, column);
+            int padding = (int)(widths[column] - text_width(cell));
+            bool right = table->numeric.items[column], last = column + 1 == columns;
+            buffer_printf(out, "%*s", right ? padding : 0, "");
+            escape_plain(out, cell);
+            buffer_printf(out, "%*s%s", right || last ? 0 : padding, "", last ? "\n" : "  ");
+        }
+    }
+}
+
+static void write_markdown(struct buffer *out, const struct table *table)
+{
+    for (uint32_t row = 0; row < row_count(table); row++) {
+        for (uint32_t column = 0; column < table->headers.count; column++) {
+            buffer_puts(out, column ? " " : "| ");
+            escape_markdown(out, cell_at(table, row, column));
+            buffer_puts(out, " |");
+        }
+        for (uint32_t column = 0; row == 0 && column < table->headers.count; column++)
+            buffer_printf(out, "%s%s|", column ? "" : "\n|",
+                          table->numeric.items[column] ? "--:" : "---");
+        buffer_puts(out, "\n");
+    }
+}
+
+static void write_csv(struct buffer *out, const struct table *table)
+{
+    for (uint32_t row = 0; row < row_count(table); row++)
+        for (uint32_t column = 0; column < table->headers.count; column++) {
+            const char *cell = cell_at(table, row, column);
+            if (!row || !table->numeric.items[column])
+                escape_csv(out, cell);
+            else if (strcmp(cell, "-") != 0)
+                buffer_puts(out, cell);
+            buffer_puts(out, column + 1 < table->headers.count ? "," : "\n");
+        }
+}
+
+static void write_latex(struct buffer *out, const struct table *table)
+{
+    buffer_puts(out, "\\begin{tabular}{");
+    for (uint32_t column = 0; column < table->headers.count; column++)
+        buffer_puts(out, table->numeric.items[column] ? "r" : "l");
+    buffer_puts(out, "}\n\\toprule\n");
+    for (uint32_t row = 0, next_rule = 0; row < row_count(table); row++) {
+        buffer_puts(out, has_rule(table, row, &next_rule) || row == 1 ? "\\midrule\n" : "");
+        for (uint32_t column = 0; column < table->headers.count; column++) {
+            const char *cell = cell_at(table, row, column);
+            bool minus = table->numeric.items[column] && cell[0] == '-' && cell[1];
+            buffer_puts(out, minus ? "$-$" : "");
+            escape_latex(out, cell + minus);
+            buffer_puts(out, column + 1 < table->headers.count ? " & " : " \\\\\n");
+        }
+    }
+    buffer_puts(out, "\\bottomrule\n\\end{tabular}\n");
+}
+
+static void write_html(struct buffer *out, const struct table *table)
+{
+    buffer_puts(out, "<table>\n");
+    for (uint32_t row = 0, next_rule = 0; row < row_count(table); row++) {
+        const char *tag = row ? "td" : "th";
+        buffer_puts(out, has_rule(table, row, &next_rule) ? "<tr class=\"rule\">" : "<tr>");
+        for (uint32_t column = 0; column < table->headers.count; column++) {
+            buffer_printf(out, "<%s%s>", tag, table->numeric.items[column] ? " class=\"n\"" : "");
+            escape_html(out, cell_at(table, row, column));
+            buffer_printf(out, "</%s>", tag);
+        }
+        buffer_puts(out, "</tr>\n");
+    }
+    buffer_puts(out, "</table>\n");
+}
+
+/* Breaks the text at spaces into lines that fit a terminal. */
+static void write_wrapped(struct buffer *out, const char *text)
+{
+    size_t line = out->size, space = 0;
+    escape_plain(out, text);
+    for (size_t at = line; at < out->size; at++) {
+        space = out->data[at] == ' ' ? at : space;
+        if (at - line >= LINE_WIDTH && space > line) {
+            out->data[space] = '\n';
+            line = space + 1;
+        }
+    }
+}
+
+static const struct style {
+    void (*text)(struct buffer *, const char *);
+    void (*line)(struct buffer *, const char *);
+    void (*table)(struct buffer *, const struct table *);
+    struct wrapping passages[PASSAGE_TABLE];
+    const char *line_break;
+} styles[FORMAT_COUNT] = {
+    [FORMAT_TEXT] =
+        {write_wrapped, escape_plain, write_aligned, {{"== ", " =="}, {"", ""}, {"", ""}}, "\n"},
+    [FORMAT_MARKDOWN] = {escape_markdown,
+                         escape_markdown,
+                         write_markdown,
+                         {{"## ", ""}, {"", ""}, {"", ""}},
+                         "\\\n"},
+    [FORMAT_CSV] = {write_wrapped, escape_plain, write_csv, {{"", ""}, {"", ""}, {"", ""}}, "\n"},
+    /* A paper has its own headings and captions, so ours are comments to copy from. */
+    [FORMAT_LATEX] =
+        {escape_latex, escape_latex, write_latex, {{"% ", ""}, {"% ", ""}, {"% ", ""}}, "\n% "},
+    [FORMAT_HTML] = {escape_html,
+                     escape_html,
+                     write_html,
+                     {{"<h2>", "</h2>"}, {"<p>", "</p>"}, {"<pre>", "</pre>"}},
+                     "\n"},
+};
+
+static void write_passage(struct buffer *out, const struct style *style,
+                          const struct passage *passage)
+{
+    buffer_puts(out, style->passages[passage->kind].before);
+    if (passage->kind == PASSAGE_LINES) {
+        string_array lines = text_split(out->arena, passage->text, "\n");
+        for (uint32_t i = 0; i < lines.count; i++) {
+            buffer_puts(out, i ? style->line_break : "");
+            style->line(out, lines.items[i]);
+        }
+    } else {
+        style->text(out, passage->text);
+    }
+    buffer_printf(out, "%s\n", style->passages[passage->kind].after);
+}
+
+void document_write(const struct document *document, enum format format, struct buffer *out,
+                    struct buffer *remarks)
+{
+    for (uint32_t i = 0; i < document->passages.count; i++) {
+        const struct passage *passage = &document->passages.items[i];
+        if (passage->table && !passage->table->cells.count)
+            continue;
+        struct buffer *to = format == FORMAT_CSV && !passage->table ? remarks : out;
+        /* An empty line would end a paragraph around a LaTeX table. */
+        buffer_puts(to, to->size && (format != FORMAT_LATEX || passage->table) ? "\n" : "");
+        if (passage->table)
+            styles[format].table(to, passage->table);
+        else
+            write_passage(to, &styles[format], passage);
+    }
+}

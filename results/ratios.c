@@ -1,0 +1,183 @@
+#include "results/ratios.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *describe_axes(struct arena *arena, const struct column *column, uint64_t axes)
+{
+    struct buffer text = {.arena = arena};
+    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++) {
+        if (!(axes & BIT(axis)))
+            continue;
+        buffer_puts(&text, text.size ? ", " : "");
+        if (axis != AXIS_STRATEGY)
+            buffer_printf(&text, "%s ", axis == AXIS_REGS ? "k =" : axis_columns[axis].option);
+        buffer_puts(&text, column->configuration.axes[axis]);
+    }
+    return text.size ? text.data : "";
+}
+
+const char *column_label(const struct selection *selection, const struct group *group,
+                         const struct column *column)
+{
+    uint64_t axes = BIT(AXIS_STRATEGY) | (group->across & selection->varying & ~BIT(AXIS_REGS));
+    return arena_printf(selection->arena, "%s%s", describe_axes(selection->arena, column, axes),
+                        column->configuration.outside ? "*" : "");
+}
+
+/* Numbers first, then shares of the pressure. */
+static uint32_t budget_order(const struct column *column)
+{
+    char *rest;
+    double budget = strtod(column->configuration.axes[AXIS_REGS], &rest);
+    return (uint32_t)fmin(fmax(budget, 0) * 1000, INT32_MAX) + (*rest ? (uint32_t)INT32_MAX : 0);
+}
+
+group_array group_columns(const struct selection *selection, uint64_t across)
+{
+    struct arena *arena = selection->arena;
+    uint32_t count = selection->columns.count;
+    uint64_t *order = arena_raw(arena, uint64_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = sort_key(budget_order(&selection->columns.items[i]), i);
+    sort_keys(order, count);
+
+    group_array groups = {0};
+    struct interner labels = {.arena = arena};
+    for (uint32_t i = 0; i < count; i++) {
+        const struct column *column = &selection->columns.items[(uint32_t)order[i]];
+        const char *label =
+            describe_axes(arena, column, (selection->varying | BIT(AXIS_REGS)) & ~across);
+        uint32_t id = intern(&labels, label, strlen(label));
+        if (id == groups.count)
+            array_push(arena, &groups, (struct group){.label = label, .across = across});
+        array_push(arena, &groups.items[id].columns, column);
+    }
+    return groups;
+}
+
+const struct column *group_find(const struct group *group, const char *strategy)
+{
+    for (uint32_t i = 0; i < group->columns.count; i++)
+        if (strcmp(group->columns.items[i]->configuration.axes[AXIS_STRATEGY], strategy) == 0)
+            return group->columns.items[i];
+    return NULL;
+}
+
+bool column_has(const struct selection *selection, const struct column *column, uint32_t figure)
+{
+    for (uint32_t shader = 0; shader < selection->shaders.count; shader++)
+        if (!isnan(column->figures[figure][shader]))
+            return true;
+    return false;
+}
+
+struct group measured_columns(const struct selection *selection, const struct group *group,
+                              uint32_t figure)
+{
+    struct group kept = {.label = group->label, .across = group->across};
+    for (uint32_t i = 0; i < group->columns.count; i++)
+        if (column_has(selection, group->columns.items[i], figure))
+            array_push(selection->arena, &kept.columns, group->columns.items[i]);
+    return kept;
+}
+
+struct sample sample_of(const struct selection *selection, const struct group *group,
+                        uint32_t figure, enum zeros zeros)
+{
+    struct sample sample = {0};
+    for (uint32_t shader = 0; shader < selection->shaders.count; shader++) {
+        bool ok = true, measured = true, positive = zeros == KEEP_ZEROS;
+        for (uint32_t i = 0; ok && i < group->columns.count; i++) {
+            const struct column *column = group->columns.items[i];
+            ok = column->status[shader] == CELL_OK;
+            measured &= !isnan(column->figures[figure][shader]);
+            positive |= column->figures[figure][shader] > 0;
+        }
+        if (!ok)
+            sample.not_ok++;
+        else if (!measured)
+            sample.unmeasured++;
+        else if (!positive)
+            sample.zero++;
+        else
+            array_push(selection->arena, &sample.shaders, shader);
+    }
+    return sample;
+}
+
+double total_of(const double *values, id_array shaders)
+{
+    double total = 0;
+    for_each_id (shader, shaders)
+        total += values[shader];
+    return total;
+}
+
+uint32_t application_logs(const struct selection *selection, id_array shaders, const double *a,
+                          const double *b, double *logs)
+{
+    struct arena scratch = {0};
+    uint32_t *counts = arena_new(&scratch, uint32_t, selection->applications.count), used = 0;
+    memset(logs, 0, selection->applications.count * sizeof *logs);
+    for_each_id (shader, shaders) {
+        uint32_t application = selection->shaders.items[shader].application;
+        logs[application] += log((1 + a[shader]) / (1 + b[shader]));
+        counts[application]++;
+    }
+    for (uint32_t application = 0; application < selection->applications.count; application++)
+        if (counts[application])
+            logs[used++] = logs[application] / counts[application];
+    arena_free(&scratch);
+    return used;
+}
+
+struct ratio ratio_of(const struct selection *selection, id_array shaders, const double *a,
+                      const double *b)
+{
+    if (!shaders.count)
+        return (struct ratio){NAN, NAN};
+    struct arena scratch = {0};
+    double *logs = arena_raw(&scratch, double, selection->applications.count), sum = 0;
+    uint32_t count = application_logs(selection, shaders, a, b, logs);
+    for (uint32_t i = 0; i < count; i++)
+        sum += logs[i];
+    arena_free(&scratch);
+    double total_a = total_of(a, shaders), total_b = total_of(b, shaders);
+    return (struct ratio){exp(sum / count), total_a == total_b ? 1 : total_a / total_b};
+}
+
+bool ratio_disagrees(struct ratio ratio)
+{
+    const double rounding = 1e-9;
+    return fmin(ratio.mean, ratio.totals) < 1 - rounding &&
+           fmax(ratio.mean, ratio.totals) > 1 + rounding;
+}
+
+void rank_columns(const struct selection *selection, struct group *group, id_array shaders,
+                  uint32_t figure)
+{
+    const struct column **columns = group->columns.items;
+    double *means = arena_raw(selection->arena, double, group->columns.count);
+    const double *base = group->columns.count ? columns[0]->figures[figure] : NULL;
+    for (uint32_t i = 0; i < group->columns.count; i++) {
+        const struct column *column = columns[i];
+        double mean = ratio_of(selection, shaders, column->figures[figure], base).mean;
+        uint32_t at = i;
+        for (; at > 0 && means[at - 1] > mean; at--) {
+            means[at] = means[at - 1];
+            columns[at] = columns[at - 1];
+        }
+        means[at] = mean;
+        columns[at] = column;
+    }
+}
+
+id_array *split_by_application(const struct selection *selection, id_array shaders)
+{
+    id_array *parts = arena_new(selection->arena, id_array, selection->applications.count);
+    for_each_id (shader, shaders)
+        array_push(selection->arena, &parts[selection->shaders.items[shader].application], shader);
+    return parts;
+}

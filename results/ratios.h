@@ -1,0 +1,72 @@
+/* Which columns are compared, on which shaders, and the ratios between them. */
+#ifndef RESULTS_RATIOS_H
+#define RESULTS_RATIOS_H
+
+#include "results/selection.h"
+
+/* Columns that agree on every axis but those that are being compared. */
+struct group {
+    const char *label; /* what sets it apart from the other groups, such as "k = 24" */
+    uint64_t across;   /* the compared axes */
+    ARRAY(const struct column *) columns;
+};
+
+typedef ARRAY(struct group) group_array;
+
+/* The groups, and the columns of each, are in the order of k and otherwise as they were run. */
+group_array group_columns(const struct selection *selection, uint64_t across);
+
+/* The column's values on these axes, such as "braun-hack, k = 24, schedule source". */
+const char *describe_axes(struct arena *arena, const struct column *column, uint64_t axes);
+/* What sets the column apart within its group. A peer has a star. */
+const char *column_label(const struct selection *selection, const struct group *group,
+                         const struct column *column);
+/* The group's column with this strategy, or NULL. */
+const struct column *group_find(const struct group *group, const char *strategy);
+
+/* Whether any of the column's cells has the figure. */
+bool column_has(const struct selection *selection, const struct column *column, uint32_t figure);
+
+/* The group with only the columns that have the figure, which may be none. */
+struct group measured_columns(const struct selection *selection, const struct group *group,
+                              uint32_t figure);
+
+/* The shaders of one comparison, and the counts of those left out. */
+struct sample {
+    id_array shaders;
+    uint32_t not_ok;     /* some cell is infeasible, failed or missing */
+    uint32_t unmeasured; /* some cell lacks the figure */
+    uint32_t zero;       /* the figure is zero in all */
+};
+
+enum zeros { DROP_ZEROS, KEEP_ZEROS };
+
+/* The shaders whose cells in the group are all ok, all have the figure and, unless zeros are
+ * kept, have it above zero in any. */
+struct sample sample_of(const struct selection *selection, const struct group *group,
+                        uint32_t figure, enum zeros zeros);
+
+double total_of(const double *values, id_array shaders);
+
+struct ratio {
+    double mean;   /* of (1 + a) / (1 + b): geometric within applications, then across them */
+    double totals; /* total a / total b, which is 1 where both are zero */
+};
+
+/* `a` and `b` have a value for each of the selection's shaders. */
+struct ratio ratio_of(const struct selection *selection, id_array shaders, const double *a,
+                      const double *b);
+/* The logarithm of the mean within each application that has a shader. Gives their number. */
+uint32_t application_logs(const struct selection *selection, id_array shaders, const double *a,
+                          const double *b, double *logs);
+/* One says that a is better, and the other that b is. */
+bool ratio_disagrees(struct ratio ratio);
+
+/* The group's columns from the least geometric mean of the figure up. Ties keep their order. */
+void rank_columns(const struct selection *selection, struct group *group, id_array shaders,
+                  uint32_t figure);
+
+/* The sample's shaders for each of the selection's applications. */
+id_array *split_by_application(const struct selection *selection, id_array shaders);
+
+#endif
