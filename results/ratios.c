@@ -1,5 +1,7 @@
 #include "results/ratios.h"
 
+#include "util/interner.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
