@@ -373,7 +373,8 @@ span_array scan_intervals(const struct request *request, const struct intervals 
         .next_use = arena_raw(arena, uint32_t, request->regs),
         .inactive = arena_new(arena, id_array, request->regs),
     };
-    array_reserve(arena, &s.events, 3 * f->value_count);
+    s.events.capacity = 3 * f->value_count;
+    s.events.items = arena_raw(arena, struct event, s.events.capacity);
     array_reserve(arena, &s.spans, f->value_count + f->value_count / 2);
     for (value_id value = 0; value < f->value_count; value++) {
         uint32_t range = intervals->bounds.start[value];
