@@ -223,15 +223,19 @@ static void coalesce(struct colourer *c, uint32_t move)
 }
 
 /* Degrees fall while a node waits in the heap, so its rank is brought up to date at the top. */
-static void select_spill(struct colourer *c, struct ranked top)
+static void select_spill(struct colourer *c)
 {
-    if (c->nodes[top.id].gone || c->nodes[top.id].slack >= 0)
-        return;
-    struct ranked now = spill_rank(c, top.id);
-    if (c->spill.count > 0 && ranks_before(c->spill.items[0], now)) {
-        value_heap_push(c->arena, &c->spill, now);
+    struct ranked top = c->spill.items[0];
+    if (c->nodes[top.id].gone || c->nodes[top.id].slack >= 0) {
+        value_heap_pop(&c->spill);
         return;
     }
+    struct ranked now = spill_rank(c, top.id);
+    if (ranks_before(top, now)) {
+        value_heap_replace(&c->spill, now);
+        return;
+    }
+    value_heap_pop(&c->spill);
     freeze_moves(c, top.id);
     simplify(c, top.id);
     enable_moves(c, top.id);
@@ -258,7 +262,7 @@ static bool step(struct colourer *c)
         if (is_low_degree(c, node))
             freeze_moves(c, node);
     } else if (c->spill.count > 0) {
-        select_spill(c, value_heap_pop(&c->spill));
+        select_spill(c);
     } else if (c->last_resort.count > 0) {
         for_each_id (node, c->last_resort)
             if (!c->nodes[node].gone)

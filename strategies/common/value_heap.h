@@ -11,9 +11,10 @@ struct ranked {
 
 typedef ARRAY(struct ranked) value_heap;
 
+/* Without branches, which would be mispredicted half of the time. */
 static inline bool ranks_before(struct ranked a, struct ranked b)
 {
-    return a.priority < b.priority || (a.priority == b.priority && a.id < b.id);
+    return (a.priority < b.priority) | ((a.priority <= b.priority) & (a.id < b.id));
 }
 
 static inline void value_heap_push(struct arena *arena, value_heap *heap, struct ranked entry)
@@ -25,17 +26,24 @@ static inline void value_heap_push(struct arena *arena, value_heap *heap, struct
     heap->items[at] = entry;
 }
 
-static inline struct ranked value_heap_pop(value_heap *heap)
+/* Puts `entry` in the place of the least one. */
+static inline void value_heap_replace(value_heap *heap, struct ranked entry)
 {
-    struct ranked *items = heap->items, least = items[0], last = array_pop(heap);
+    struct ranked *items = heap->items;
     uint32_t at = 0;
     for (uint32_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
-        child += child + 1 < heap->count && ranks_before(items[child + 1], items[child]);
-        if (!ranks_before(items[child], last))
+        child += ranks_before(items[MIN(child + 1, heap->count - 1)], items[child]);
+        if (!ranks_before(items[child], entry))
             break;
         items[at] = items[child];
     }
-    items[at] = last;
+    items[at] = entry;
+}
+
+static inline struct ranked value_heap_pop(value_heap *heap)
+{
+    struct ranked least = heap->items[0], last = array_pop(heap);
+    value_heap_replace(heap, last);
     return least;
 }
 
