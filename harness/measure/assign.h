@@ -4,6 +4,7 @@
 
 #include "harness/measure/checker.h"
 #include "harness/measure/machine.h"
+#include "util/bitset.h"
 
 /* One register class's function under a plan that the checker accepted. */
 struct allocation {
@@ -13,6 +14,14 @@ struct allocation {
     const uint32_t *home_slot; /* get_home_slots */
     uint32_t regs;             /* k, at least least_assignable_regs */
 };
+
+/* Whether the phi's operand from its predecessor `from` is copied from one slot to another. */
+static inline bool is_slot_copy(const struct allocation *allocation, instruction_id phi, block_id from)
+{
+    const struct function *f = allocation->function;
+    return bitset_has(allocation->plan->memory_phis, phi_result(f, phi)) &&
+           allocation->home_slot[phi_result(f, phi)] != allocation->home_slot[phi_operand(f, phi, from)];
+}
 
 enum affinities { WITH_AFFINITIES, WITHOUT_AFFINITIES };
 

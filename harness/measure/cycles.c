@@ -1,7 +1,5 @@
 #include "harness/measure/cycles.h"
 
-#include "util/bitset.h"
-
 /* One wave going through one block at a time. The clock runs on from block to block, so that what
  * earlier blocks wrote is always ready. */
 struct scoreboard {
@@ -98,15 +96,12 @@ static void issue_edit(struct scoreboard *board, uint32_t e)
 static void issue_slot_copies(struct scoreboard *board, block_id block, block_id join)
 {
     const struct function *f = board->f;
-    const uint32_t *home = board->allocation->home_slot;
     double loaded = 0;
     for (int storing = 0; storing < 2; storing++)
         for_each_phi (phi, f, join) {
-            value_id result = phi_result(f, phi);
-            if (!bitset_has(board->allocation->plan->memory_phis, result) ||
-                home[result] == home[phi_operand(f, phi, block)])
+            if (!is_slot_copy(board->allocation, phi, block))
                 continue;
-            double done = issue(board, CLASS_SCRATCH, data_words(f, result), storing ? loaded : 0);
+            double done = issue(board, CLASS_SCRATCH, data_words(f, phi_result(f, phi)), storing ? loaded : 0);
             loaded = storing ? loaded : done;
         }
 }
