@@ -27,6 +27,7 @@ struct checker {
     struct sparse_set open; /* the locations with a demand at the present point */
     struct demand *demand;  /* of each of those */
     demands *at_entry;      /* of each block, just after its phis */
+    bool *settled; /* of each block: its successors' demands have not grown since it was run */
 };
 
 static bool refuse(struct checker *checker, const char *cause)
@@ -145,29 +146,44 @@ static bool undo_block(struct checker *checker, block_id block)
 }
 
 /* Demands only grow, so a block's have changed when there are more of them. */
+static bool settle(struct checker *checker, block_id block, bool *grew)
+{
+    checker->settled[block] = true;
+    if (!undo_block(checker, block))
+        return false;
+    demands *entry = &checker->at_entry[block];
+    if (!(*grew = entry->count != checker->open.count))
+        return true;
+    array_reserve(&checker->arena, entry, checker->open.count);
+    entry->count = 0;
+    for_each_id (location, checker->open)
+        entry->items[entry->count++] = checker->demand[location];
+    for_each_id (from, predecessors_of(checker->f, block))
+        checker->settled[from] = false;
+    return true;
+}
+
+/* One pass backwards leaves only the back edges. Going on from the outermost of them first takes
+ * its demands round the inner loops together with their own, whatever the depth. */
 static bool follow_demands(struct checker *checker)
 {
     const struct function *f = checker->f;
-    bool *settled = arena_new(&checker->arena, bool, f->block_count);
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (uint32_t n = f->block_count; n-- > 0;) {
-            block_id block = f->order[n];
-            if (settled[block])
+    bool grew;
+    for (uint32_t n = f->block_count; n-- > 0;)
+        if (!settle(checker, f->order[n], &grew))
+            return false;
+    id_array grown = {0};
+    for (uint32_t n = f->block_count; n-- > 0;)
+        array_push(&checker->arena, &grown, f->order[n]);
+    while (grown.count) {
+        block_id block = array_pop(&grown);
+        for_each_id (from, predecessors_of(f, block)) {
+            if (checker->settled[from])
                 continue;
-            settled[block] = true;
-            if (!undo_block(checker, block))
+            if (!settle(checker, from, &grew))
                 return false;
-            demands *entry = &checker->at_entry[block];
-            if (entry->count == checker->open.count)
-                continue;
-            array_reserve(&checker->arena, entry, checker->open.count);
-            entry->count = 0;
-            for_each_id (location, checker->open)
-                entry->items[entry->count++] = checker->demand[location];
-            for_each_id (from, predecessors_of(f, block))
-                settled[from] = false;
-            changed = true;
+            if (grew)
+                array_push(&checker->arena, &grown, from);
         }
     }
     return true;
@@ -283,6 +299,7 @@ bool check_machine(const struct machine *machine, const struct plan *plan, uint3
     checker.open = sparse_set_new(&checker.arena, locations);
     checker.demand = arena_raw(&checker.arena, struct demand, locations);
     checker.at_entry = arena_new(&checker.arena, demands, checker.f->block_count);
+    checker.settled = arena_new(&checker.arena, bool, checker.f->block_count);
     bool valid = check_form(&checker) && follow_demands(&checker);
     arena_free(&checker.arena);
     return valid;
