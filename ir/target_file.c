@@ -52,9 +52,8 @@ static bool figure(const char *text, uint32_t least, double *number, struct erro
            fail(error, "'%s' is not a number from %u to %u", text, least, MAX_FIGURE);
 }
 
-#define READER(name)                                                     \
-    static bool name(struct reading *reading,                            \
-                     const struct key *key __attribute__((unused)),      \
+#define READER(name)                                                                         \
+    static bool name(struct reading *reading, const struct key *key __attribute__((unused)), \
                      const char *value, struct error *error __attribute__((unused)))
 
 READER(read_text)
@@ -180,8 +179,9 @@ static bool read_entry(struct reading *reading, const struct ini_entry *entry, k
     if (section == NONE)
         return false;
     bool timing = section == SECTION_TIMING;
-    uint32_t row = timing ? names_find(NAMES_OF(opcode_class_names), "class", entry->key, error)
-                          : names_find(NAMES_IN(keys, COUNT_OF(keys), name), "key", entry->key, error);
+    uint32_t row = timing
+                       ? names_find(NAMES_OF(opcode_class_names), "class", entry->key, error)
+                       : names_find(NAMES_IN(keys, COUNT_OF(keys), name), "key", entry->key, error);
     if (row == NONE)
         return false;
     if (!timing && strcmp(keys[row].section, sections[section]) != 0)
@@ -190,8 +190,9 @@ static bool read_entry(struct reading *reading, const struct ini_entry *entry, k
     if (*line)
         return fail(error, "'%s' was already given on line %u", entry->key, *line);
     *line = entry->line;
-    bool read = timing ? read_timing(reading, row, entry->value, error)
-                       : !keys[row].read || keys[row].read(reading, &keys[row], entry->value, error);
+    bool read = timing
+                    ? read_timing(reading, row, entry->value, error)
+                    : !keys[row].read || keys[row].read(reading, &keys[row], entry->value, error);
     return read || fail(error, "%s: %s", entry->key, error->message);
 }
 
@@ -249,7 +250,7 @@ static bool find_builtin(struct arena *arena, const char **name, struct bytes *t
     string_array names = builtin_target_names(arena);
     uint32_t row = names_find((struct names){names.items, names.count, sizeof *names.items},
                               "target", *name, error);
-    if (row == NONE)
+    if (row >= names.count)
         return false;
     *name = names.items[row];
     *text = embedded(arena_printf(arena, FOLDER "%s" ENDING, *name));
@@ -298,7 +299,7 @@ static bool read_file(struct reading *reading, const char *path, struct bytes te
 static void number_units(struct reading *reading)
 {
     struct target *target = &reading->target;
-    for (uint32_t class = 0; class < OPCODE_CLASS_COUNT; class++) {
+    for (uint32_t class = 0; class < OPCODE_CLASS_COUNT; class ++) {
         struct names known = {target->units, target->unit_count, sizeof *target->units};
         uint32_t unit = names_find(known, "unit", reading->unit_of[class], NULL);
         if (unit == NONE)

@@ -16,11 +16,13 @@ struct allocation {
 };
 
 /* Whether the phi's operand from its predecessor `from` is copied from one slot to another. */
-static inline bool is_slot_copy(const struct allocation *allocation, instruction_id phi, block_id from)
+static inline bool is_slot_copy(const struct allocation *allocation, instruction_id phi,
+                                block_id from)
 {
     const struct function *f = allocation->function;
     return bitset_has(allocation->plan->memory_phis, phi_result(f, phi)) &&
-           allocation->home_slot[phi_result(f, phi)] != allocation->home_slot[phi_operand(f, phi, from)];
+           allocation->home_slot[phi_result(f, phi)] !=
+               allocation->home_slot[phi_operand(f, phi, from)];
 }
 
 enum affinities { WITH_AFFINITIES, WITHOUT_AFFINITIES };

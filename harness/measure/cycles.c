@@ -36,7 +36,8 @@ static double awaited(struct scoreboard *board, double arrival)
     return arrival;
 }
 
-/* A fill goes ahead of each instruction that has room for it, but stays behind its value's spill. */
+/* A fill goes ahead of each instruction that has room for it, but stays behind its value's spill.
+ */
 static void hoist_fills(struct arena *arena, struct scoreboard *board)
 {
     const struct function *f = board->f;
@@ -59,8 +60,8 @@ static void hoist_fills(struct arena *arena, struct scoreboard *board)
         if (at < edit.before)
             board->issued_before[e] = at;
     }
-    board->early_fills = id_lists_group(arena, f->instruction_count, board->issued_before, NULL,
-                                        plan->edits.count);
+    board->early_fills =
+        id_lists_group(arena, f->instruction_count, board->issued_before, NULL, plan->edits.count);
 }
 
 static enum opcode_class class_at(const struct function *f, instruction_id i)
@@ -101,7 +102,8 @@ static void issue_slot_copies(struct scoreboard *board, block_id block, block_id
         for_each_phi (phi, f, join) {
             if (!is_slot_copy(board->allocation, phi, block))
                 continue;
-            double done = issue(board, CLASS_SCRATCH, data_words(f, phi_result(f, phi)), storing ? loaded : 0);
+            double done = issue(board, CLASS_SCRATCH, data_words(f, phi_result(f, phi)),
+                                storing ? loaded : 0);
             loaded = storing ? loaded : done;
         }
 }
@@ -109,7 +111,8 @@ static void issue_slot_copies(struct scoreboard *board, block_id block, block_id
 /* What assignment added to the plan. */
 static void issue_steps(struct scoreboard *board, instruction_id i)
 {
-    for_each_step (step, board->machine, i) {
+    for_each_step(step, board->machine, i)
+    {
         if (step->kind == STEP_MOVE || step->kind == STEP_SWAP)
             awaited(board, issue(board, CLASS_MOVE, step->kind == STEP_SWAP ? 2 : 1, 0));
         if (step->cause != CAUSE_BORROW)

@@ -45,9 +45,9 @@ struct machine {
     uint32_t regs_used, stack_words;
 };
 
-#define for_each_step(step, machine, i)                                         \
-    for (const struct step *step = (machine)->steps + (machine)->first_step[i]; \
-         (step) < (machine)->steps + (machine)->first_step[(i) + 1]; (step)++)
+#define for_each_step(each, machine, i)                                           \
+    for (const struct step *(each) = (machine)->steps + (machine)->first_step[i]; \
+         (each) < (machine)->steps + (machine)->first_step[(i) + 1]; (each)++)
 
 /* The first register from which the non-phi `i` reads `value`, one of its operands. */
 static inline uint32_t operand_register(const struct machine *machine, instruction_id i,

@@ -43,9 +43,10 @@ static bool refuse_demand(struct checker *checker, struct demand demand, const c
 {
     uint32_t regs = checker->machine->regs_used;
     bool on_stack = demand.location >= regs;
-    return refuse(checker, arena_printf(&checker->arena, "%c%u should hold word %u of %%%s, but %s",
-                                        on_stack ? 's' : 'r', demand.location - (on_stack ? regs : 0),
-                                        demand.word, value_name(checker->f, demand.value), fate));
+    return refuse(checker,
+                  arena_printf(&checker->arena, "%c%u should hold word %u of %%%s, but %s",
+                               on_stack ? 's' : 'r', demand.location - (on_stack ? regs : 0),
+                               demand.word, value_name(checker->f, demand.value), fate));
 }
 
 static bool add_demand(struct checker *checker, struct demand demand)
@@ -220,7 +221,8 @@ static bool check_instruction(struct checker *checker, instruction_id i)
             checker->written_by[reg] = i;
         }
     }
-    for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use; use++) {
+    for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use;
+         use++) {
         uint32_t first = checker->machine->use_register[use];
         if (!check_place(checker, f->uses[use], first, result_count(f, i) ? &anywhere : &fixed))
             return false;
@@ -233,7 +235,8 @@ static bool check_instruction(struct checker *checker, instruction_id i)
 
 static bool check_plan_step(struct checker *checker, const struct step *step, uint32_t e)
 {
-    const struct edit *edit = e < checker->plan->edits.count ? &checker->plan->edits.items[e] : NULL;
+    const struct edit *edit =
+        e < checker->plan->edits.count ? &checker->plan->edits.items[e] : NULL;
     if (!edit || edit->before != checker->at || edit->kind != step->kind ||
         step->words != data_words(checker->f, edit->value) ||
         (step->kind == STEP_REMAT && step->from != edit->value))
@@ -249,8 +252,8 @@ static bool check_added_step(struct checker *checker, const struct step *step)
     const struct function *f = checker->f;
     bool on_edge = f->instructions[checker->at].opcode == OP_JMP &&
                    (step->cause == CAUSE_SLOT_COPY || step->cause == CAUSE_BORROW);
-    bool allowed = step->kind == STEP_MOVE || step->kind == STEP_SWAP ||
-                   (step->kind < STEP_REMAT && on_edge);
+    bool allowed =
+        step->kind == STEP_MOVE || step->kind == STEP_SWAP || (step->kind < STEP_REMAT && on_edge);
     return (allowed && step->words == 1) ||
            refuse(checker, "a step that neither the plan nor a copy calls for");
 }
@@ -273,11 +276,11 @@ static bool check_form(struct checker *checker)
     for_each_block (b, f)
         for_each_non_phi (i, f, b) {
             checker->at = i;
-            for_each_step (step, checker->machine, i)
-                if (!check_step_bounds(checker, step) ||
-                    !(step->cause == CAUSE_PLAN ? check_plan_step(checker, step, edits++)
-                                                : check_added_step(checker, step)))
-                    return false;
+            for_each_step(step, checker->machine,
+                          i) if (!check_step_bounds(checker, step) ||
+                                 !(step->cause == CAUSE_PLAN
+                                       ? check_plan_step(checker, step, edits++)
+                                       : check_added_step(checker, step))) return false;
             if (edits < checker->plan->edits.count && checker->plan->edits.items[edits].before == i)
                 return refuse(checker, "an edit of the plan is missing");
             if (!check_instruction(checker, i))
@@ -291,8 +294,11 @@ bool check_machine(const struct machine *machine, const struct plan *plan, uint3
 {
     if (machine->regs_used > regs)
         return fail(error, "assigned code: it uses %u registers of %u", machine->regs_used, regs);
-    struct checker checker = {
-        .machine = machine, .f = machine->function, .plan = plan, .aligned = aligned, .error = error};
+    struct checker checker = {.machine = machine,
+                              .f = machine->function,
+                              .plan = plan,
+                              .aligned = aligned,
+                              .error = error};
     uint32_t locations = machine->regs_used + machine->stack_words;
     checker.edited = arena_raw(&checker.arena, value_id, machine->step_count);
     checker.written_by = arena_ids(&checker.arena, machine->regs_used);

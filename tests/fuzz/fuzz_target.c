@@ -10,7 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct arena arena = {0};
     struct target target;
     struct error error;
-    if (target_parse(&arena, "fuzz.ini", (struct bytes){(const char *)data, size}, &target, &error)) {
+    if (target_parse(&arena, "fuzz.ini", (struct bytes){(const char *)data, size}, &target,
+                     &error)) {
         const struct function f = {.about = {.workgroup_x = 96, .shared_bytes = 4096}};
         id_array budgets = target_budgets(&arena, &target);
         for_each_id (regs, budgets)

@@ -17,12 +17,14 @@ TEST(generic_has_1024_over_regs_waves_and_at_most_16)
 
 TEST(occupancy_steps_are_the_hardware_s)
 {
-    static const uint32_t halves_and_threads[][2] = {{104, 1024}, {112, 896}, {128, 832}, {136, 768},
-        {144, 704}, {160, 640}, {184, 576}, {208, 512}, {232, 448}, {256, 384}};
+    static const uint32_t halves_and_threads[][2] = {
+        {104, 1024}, {112, 896}, {128, 832}, {136, 768}, {144, 704},
+        {160, 640},  {184, 576}, {208, 512}, {232, 448}, {256, 384}};
     for (size_t n = 0; n < COUNT_OF(halves_and_threads); n++) {
         const uint32_t *step = halves_and_threads[n];
         assert_int_equal(waves_on("apple-agx", step[0] / 2) * 32, step[1]);
-        assert_int_equal(waves_on("apple-agx", n ? halves_and_threads[n - 1][0] / 2 + 1 : 1) * 32, step[1]);
+        assert_int_equal(waves_on("apple-agx", n ? halves_and_threads[n - 1][0] / 2 + 1 : 1) * 32,
+                         step[1]);
     }
     assert_int_equal(waves_on("mali-valhall", 32), 2 * waves_on("mali-valhall", 33));
     assert_int_equal(waves_on("intel-gen9", 128), 7);
@@ -34,8 +36,12 @@ TEST(a_budget_above_the_target_s_is_refused)
     static const struct {
         const char *name;
         uint32_t budget, steps;
-    } rows[] = {{"mali-valhall", 64, 2},      {"intel-gen9", 128, 1},       {"intel-gen9-simd8", 128, 1},
-                {"intel-gen9-simd16", 64, 1}, {"intel-gen9-simd32", 32, 1}, {"APPLE-AGX", 128, 10},
+    } rows[] = {{"mali-valhall", 64, 2},
+                {"intel-gen9", 128, 1},
+                {"intel-gen9-simd8", 128, 1},
+                {"intel-gen9-simd16", 64, 1},
+                {"intel-gen9-simd32", 32, 1},
+                {"APPLE-AGX", 128, 10},
                 {"[registers]\nbudget = 40\npool = 256\ngranule = 4\nmax_waves = 10", 40, 5}};
     struct arena arena = {0};
     struct error error;

@@ -58,7 +58,8 @@ static const char *without_edits(struct arena *arena, const char *text)
         const char *line = lines.items[n], *memphi = strstr(line, "memphi");
         const char *first_word = text_split(arena, line, " ").items[0];
         if (memphi)
-            buffer_printf(&original, "%.*s%s\n", (int)(memphi - line), line, memphi + strlen("mem"));
+            buffer_printf(&original, "%.*s%s\n", (int)(memphi - line), line,
+                          memphi + strlen("mem"));
         else if (names_find(NAMES_OF(edit_names), "edit", first_word, NULL) == NONE)
             buffer_printf(&original, "%s\n", line);
     }
@@ -75,7 +76,8 @@ struct allocated *allocate_as(const char *text, const char *target, uint32_t reg
               error);
     function_free(f);
     arena_free(&arena);
-    struct check check = {code->function, code->analyses, &code->plan, regs, REMAT_CHEAP, NULL, NULL};
+    struct check check = {code->function, code->analyses, &code->plan, regs,
+                          REMAT_CHEAP,    NULL,           NULL};
     assert_ok(check_plan(&code->arena, &check, &code->residency, &error), error);
     assign_and_check(code, regs, WITH_AFFINITIES);
     return code;

@@ -17,8 +17,8 @@ struct allocated {
     struct machine machine;
 };
 
-/* `target` is a built-in one's name or, if it starts with '[', a file's text. */
-struct target target_from(struct arena *arena, const char *target);
+/* `name` is a built-in target's or, if it starts with '[', a file's text. */
+struct target target_from(struct arena *arena, const char *name);
 
 /* Lowers a copy of `f`. Follow it with allocate_by. */
 NEVER_NULL struct allocated *allocated_new(const struct function *f, const char *target);

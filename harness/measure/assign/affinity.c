@@ -58,9 +58,9 @@ static uint32_t wanted_at(struct affinity *affinity, uint32_t reg)
     return soonest;
 }
 
-#define for_each_candidate(reg, registers, mask)                                       \
-    for (uint32_t reg = next_bit(mask, true, 0, (registers)->count), reg##_tried = 0;  \
-         (reg) < (registers)->count && reg##_tried < MOST_CANDIDATES;                  \
+#define for_each_candidate(reg, registers, mask)                                      \
+    for (uint32_t reg = next_bit(mask, true, 0, (registers)->count), reg##_tried = 0; \
+         (reg) < (registers)->count && reg##_tried < MOST_CANDIDATES;                 \
          (reg) = next_bit(mask, true, (reg) + 1, (registers)->count), reg##_tried++)
 
 /* The free registers that are claimed, or those that are not. */
@@ -78,9 +78,9 @@ static uint32_t unclaimed_word(struct affinity *affinity, const struct range *ra
     const struct registers *registers = affinity->registers;
     const uint64_t *unclaimed = free_ones(affinity, false);
     if (range->next != NONE)
-        for_each_candidate (reg, registers, unclaimed)
-            if (affinity->busy_until[reg] <= affinity->webs.ranges[range->next].start)
-                return reg;
+        for_each_candidate(reg, registers,
+                           unclaimed) if (affinity->busy_until[reg] <=
+                                          affinity->webs.ranges[range->next].start) return reg;
     return next_bit(unclaimed, true, 0, registers->count);
 }
 
@@ -91,10 +91,12 @@ static uint32_t choose_word(struct affinity *affinity, const struct range *range
     /* The gap that fits most tightly, and failing that the one that is wanted last. */
     uint32_t fitting = NONE, tightest = NONE, intruding = NONE, latest = 0;
     const uint64_t *claimed = free_ones(affinity, true);
-    for_each_candidate (reg, registers, claimed) {
+    for_each_candidate(reg, registers, claimed)
+    {
         uint32_t wanted = wanted_at(affinity, reg);
         if (wanted == NONE) {
-            unclaimed = range->next == NONE || unclaimed == registers->count ? MIN(unclaimed, reg) : unclaimed;
+            unclaimed = range->next == NONE || unclaimed == registers->count ? MIN(unclaimed, reg)
+                                                                             : unclaimed;
         } else if (wanted >= end && wanted < tightest) {
             fitting = reg;
             tightest = wanted;
@@ -191,7 +193,8 @@ static void claim_for_parts(struct affinity *affinity, const struct range *web)
     if (own == parts.count)
         return;
     uint32_t offset = parts.items[own].offset;
-    for_each_candidate (reg, registers, registers->free) {
+    for_each_candidate(reg, registers, registers->free)
+    {
         if (base != NONE)
             break;
         if (reg >= offset && suits_parts(affinity, &parts, result, reg - offset))

@@ -29,10 +29,10 @@ struct affinity affinity_new(struct arena *arena, const struct allocation *alloc
 
 /* A free place for the range: its web's claim, else `hint`, else one that harms others least. NONE
  * if no free run is wide enough. */
-uint32_t choose_register(struct affinity *affinity, range_id range, value_id value, uint32_t hint);
+uint32_t choose_register(struct affinity *affinity, range_id id, value_id value, uint32_t hint);
 
 /* Tells where the range went. Ranges start in the order of the walk. */
-void range_placed(struct affinity *affinity, range_id range, value_id value);
+void range_placed(struct affinity *affinity, range_id id, value_id value);
 
 /* Makes the range's web want `first` for its ranges that are still to come. */
 void claim_register(struct affinity *affinity, range_id range, value_id value, uint32_t first);

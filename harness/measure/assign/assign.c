@@ -97,15 +97,14 @@ static uint32_t place_of_operands(const struct walk *walk, instruction_id i)
     return NONE;
 }
 
-#define for_each_use(use, f, i)                        \
+#define for_each_use(use, f, i)                         \
     for (uint32_t use = (f)->instructions[i].first_use; \
          (use) < (f)->instructions[(i) + 1].first_use; (use)++)
 
 static void release_dying(struct walk *walk, instruction_id i)
 {
-    for_each_use (use, walk->f, i)
-        if (walk->residency->last_read[use])
-            release(&walk->registers, walk->f->uses[use]);
+    for_each_use(use, walk->f, i) if (walk->residency->last_read[use])
+        release(&walk->registers, walk->f->uses[use]);
 }
 
 /* Takes back the results before `unplaced`, and places all of them together. */
@@ -117,9 +116,9 @@ static void place_results_by_moving(struct walk *walk, instruction_id i, value_i
             release(&walk->registers, value);
         array_push(walk->arena, &walk->arriving, value);
     }
-    for_each_use (use, f, i)
-        if (walk->residency->last_read[use] && !f->instructions[i].early_clobber)
-            array_push(walk->arena, &walk->dying, f->uses[use]);
+    for_each_use(use, f,
+                 i) if (walk->residency->last_read[use] && !f->instructions[i].early_clobber)
+        array_push(walk->arena, &walk->dying, f->uses[use]);
     place_by_moving(walk, i);
 }
 
@@ -146,8 +145,7 @@ static void assign_instruction(struct walk *walk, instruction_id i)
     place_results(walk, i);
     if (early)
         release_dying(walk, i);
-    for_each_use (use, f, i)
-        walk->machine.use_register[use] = registers->place[f->uses[use]];
+    for_each_use(use, f, i) walk->machine.use_register[use] = registers->place[f->uses[use]];
     for_each_result (value, f, i) {
         walk->machine.result_register[value] = registers->place[value];
         note_placed(walk, value, value);
@@ -242,7 +240,8 @@ static void enter_join(struct walk *walk, block_id join)
         }
     }
     /* The back edges have to come back to these registers, whatever was wanted so far. */
-    for (uint32_t at = in->start[join]; is_header && walk->affinity && at < in->start[join + 1]; at++)
+    for (uint32_t at = in->start[join]; is_header && walk->affinity && at < in->start[join + 1];
+         at++)
         claim_register(walk->affinity, walk->affinity->webs.entering[at], in->items[at],
                        walk->entering[at]);
 }

@@ -46,7 +46,8 @@ void parallel_copy_lower(struct parallel_copy *copy, step_array *steps, instruct
     const struct lowering out = {copy->arena, steps, before, cause};
     /* A location can be written once nothing is left to read it, which may free its source. */
     for_each_id (target, copy->targets)
-        for (uint32_t to = target, from; copy->source[to] != NONE && !copy->readers[to]; to = from) {
+        for (uint32_t to = target, from; copy->source[to] != NONE && !copy->readers[to];
+             to = from) {
             from = take_source(copy, to);
             emit(&out, STEP_MOVE, to, from);
         }

@@ -1,4 +1,5 @@
-/* Live-range splitting for wide values: first by evicting a few neighbours, else by packing anew. */
+/* Live-range splitting for wide values: first by evicting a few neighbours, else by packing anew.
+ */
 #include "harness/measure/assign/registers.h"
 
 #include "util/heap.h"
@@ -153,8 +154,8 @@ relocations make_room(struct arena *arena, struct registers *registers, struct i
                       struct ids dying)
 {
     struct room room = {arena, registers, arriving, dying, {0}};
-    for (uint32_t at = 0; (at = next_bit(registers->free, false, at, registers->count)) <
-                          registers->count;
+    for (uint32_t at = 0;
+         (at = next_bit(registers->free, false, at, registers->count)) < registers->count;
          at += width_of(registers->f, registers->owner[at]))
         array_push(arena, &room.residents, (struct relocation){registers->owner[at], at});
     relocations all = room.residents;

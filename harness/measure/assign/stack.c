@@ -16,7 +16,7 @@ struct timeline {
     struct arena *arena;
     const struct allocation *allocation;
     ARRAY(struct slot_access) accesses; /* in the order of time */
-    id_array slots;                /* of each access */
+    id_array slots;                     /* of each access */
     struct span *blocks;
     /* Of each block: the last slot that was found to be stored in it, and to be live into it. */
     uint32_t *stored_in, *live_into;
@@ -48,7 +48,8 @@ static void note_accesses(struct timeline *line, const block_id *order, bool has
     for (const block_id *b = order; b < order + f->block_count; b++) {
         line->blocks[*b].first = time++;
         for (uint32_t e = plan_first_edit(plan, f->blocks[*b].first);
-             e < plan->edits.count && plan->edits.items[e].before <= f->blocks[*b].terminator; e++) {
+             e < plan->edits.count && plan->edits.items[e].before <= f->blocks[*b].terminator;
+             e++) {
             struct edit edit = plan->edits.items[e];
             if (edit.kind != EDIT_REMAT)
                 note(line, edit.value, (struct slot_access){*b, time++, edit.kind == EDIT_SPILL});
@@ -154,8 +155,9 @@ struct route {
     struct stack *stack;
     step_array *steps;
     instruction_id before;
-    uint32_t carrier;                    /* the register that each word passes through */
-    uint32_t spare_register, spare_word; /* where one word of a cycle waits: the first, unless NONE */
+    uint32_t carrier; /* the register that each word passes through */
+    uint32_t spare_register,
+        spare_word; /* where one word of a cycle waits: the first, unless NONE */
 };
 
 static void transfer(const struct route *route, enum step_kind kind, uint32_t reg, uint32_t word,
@@ -197,7 +199,10 @@ void lower_slot_copies(struct stack *stack, const struct registers *registers, s
     /* The carrier may be the one past `count`, if k has it. */
     uint32_t free = next_bit(registers->free, true, 0, registers->count);
     bool borrows = free == stack->allocation->regs;
-    struct route route = {stack, steps, f->blocks[block].terminator, borrows ? 0 : free,
+    struct route route = {stack,
+                          steps,
+                          f->blocks[block].terminator,
+                          borrows ? 0 : free,
                           find_run(registers->free, free + 1, registers->used, 1, 1),
                           stack->slot_words + borrows};
     stack->regs_used = MAX(stack->regs_used, route.carrier + 1);

@@ -1,4 +1,5 @@
-/* The stack frame: a place for each home slot, and the copies between them that memory phis need. */
+/* The stack frame: a place for each home slot, and the copies between them that memory phis need.
+ */
 #ifndef HARNESS_MEASURE_ASSIGN_STACK_H
 #define HARNESS_MEASURE_ASSIGN_STACK_H
 

@@ -15,7 +15,8 @@ const block_id *walk_order(struct arena *arena, const struct function *f)
             if (!is_forward_edge(f, block, next) || --waiting[next])
                 continue;
             ready[count] = next;
-            if (count > older && f->blocks[ready[count - 1]].frequency >= f->blocks[next].frequency) {
+            if (count > older &&
+                f->blocks[ready[count - 1]].frequency >= f->blocks[next].frequency) {
                 ready[count] = ready[count - 1];
                 ready[count - 1] = next;
             }

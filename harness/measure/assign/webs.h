@@ -16,7 +16,7 @@ struct range {
     uint32_t start, end;
     range_id next; /* the web's next range, or NONE */
 
-    range_id pending;      /* its first range that has no register yet, or NONE */
+    range_id pending; /* its first range that has no register yet, or NONE */
     uint32_t web_end;
     instruction_id reader; /* a `collect` or `copy` at which one of its ranges ends, or NONE */
     uint32_t claim;        /* the register that it wants, or NONE */

@@ -14,7 +14,8 @@ TEST(a_loop_s_values_come_back_to_their_registers)
     struct machine_counts counts = counts_of(
         "function f {\n@e\n%n, %a, %b = op\nspill %n\njmp @h\n@h\n%i = phi @e %a, @l %i2\n"
         "%s = phi @e %b, @l %s2\nbr %n, @l, @out\n@l\n%t = op %i\n%u = op %s\n%s2 = op %u, %t\n"
-        "%i2 = op %t\nfill %n\njmp @h\n@out\nret %s\n}\n", "generic", 3);
+        "%i2 = op %t\nfill %n\njmp @h\n@out\nret %s\n}\n",
+        "generic", 3);
     assert_int_equal(counts.moves, 0);
     assert_int_equal(counts.regs_used, 3);
 }
@@ -24,23 +25,28 @@ TEST(a_rotation_of_three_phis_takes_two_swaps)
     struct machine_counts counts = counts_of(
         "function f {\n@e freq=1\n%a, %b, %c = op\njmp @h\n@h freq=11\n%x = phi @e %a, @l %y\n"
         "%y = phi @e %b, @l %z\n%z = phi @e %c, @l %x\nbr %x, @l, @out\n@l freq=10\njmp @h\n"
-        "@out freq=1\nret %y\n}\n", "generic", 3);
+        "@out freq=1\nret %y\n}\n",
+        "generic", 3);
     assert_int_equal(counts.moves, 2);
     assert_near(counts.weighted_phi_moves, 20);
 }
 
 TEST(parts_are_made_where_they_are_collected)
 {
-    assert_int_equal(counts_of("function f {\n@e\n%c = op\n%b = op\n%a = op\n%v:3 = collect %a, %b, %c\n"
-                               "%w:3 = op %v\n%x, %y, %z = split %w\nret %z, %x, %y\n}\n",
-                               "generic", 3).moves, 0);
+    assert_int_equal(
+        counts_of("function f {\n@e\n%c = op\n%b = op\n%a = op\n%v:3 = collect %a, %b, %c\n"
+                  "%w:3 = op %v\n%x, %y, %z = split %w\nret %z, %x, %y\n}\n",
+                  "generic", 3)
+            .moves,
+        0);
 }
 
 TEST(a_wide_value_gets_room_at_full_pressure)
 {
     /* The inputs leave r0 and r2 free, so one of the others has to move. */
-    struct machine_counts counts = counts_of(
-        "function f {\n@e\n%a, %b, %c, %d = op fixed=1\n%v:2 = op\nret %b, %d, %v\n}\n", "generic", 4);
+    struct machine_counts counts =
+        counts_of("function f {\n@e\n%a, %b, %c, %d = op fixed=1\n%v:2 = op\nret %b, %d, %v\n}\n",
+                  "generic", 4);
     assert_int_equal(counts.moves, 1);
     assert_int_equal(counts.regs_used, 4);
 }
@@ -59,8 +65,9 @@ TEST(slots_share_words_unless_they_are_live_together)
                           "%c = op\nspill %c\nfill %b\nfill %c\nret %b, %c\n}\n";
     const char *never_loaded =
         "function f {\n@e\n%a = op\nspill %a\n%b = op\nspill %b\nop %b\nfill %a\nret %a\n}\n";
-    const char *round_a_loop = "function f {\n@e\n%a = op\nspill %a\njmp @h\n@h\nfill %a\n%b = op %a\n"
-                               "spill %b\nfill %b\nbr %b, @l, @out\n@l\njmp @h\n@out\nret\n}\n";
+    const char *round_a_loop =
+        "function f {\n@e\n%a = op\nspill %a\njmp @h\n@h\nfill %a\n%b = op %a\n"
+        "spill %b\nfill %b\nbr %b, @l, @out\n@l\njmp @h\n@out\nret\n}\n";
     assert_int_equal(counts_of(in_turn, "generic", 2).stack_bytes, 8);
     assert_int_equal(counts_of(never_loaded, "generic", 2).stack_bytes, 8);
     assert_int_equal(counts_of(round_a_loop, "generic", 2).stack_bytes, 8);

@@ -3,8 +3,8 @@
 
 #include "harness/measure/cycles.h"
 
-#define TARGET                                                                    \
-    "[registers]\noccupancy = 2:4, 8:2\n[timing]\ninteger = alu 1 0 2\n"          \
+#define TARGET                                                           \
+    "[registers]\noccupancy = 2:4, 8:2\n[timing]\ninteger = alu 1 0 2\n" \
     "move = alu 0 1 0\nbranch = alu 1 0 0\nscratch = memory 1 1 10\n"
 
 static struct cycle_estimate estimate(const char *text, uint32_t regs, bool assigned)
@@ -31,12 +31,13 @@ TEST(each_block_drains_and_counts_by_its_frequency)
 {
     /* @e: a 1, jmp 2, drained at 3. @next: b 1 (ready 3), ret 4. */
     struct cycle_estimate cycles = estimate(
-        "function f {\n@e freq=1\n%a = op\njmp @next\n@next freq=5\n%b = op %a\nret %b\n}\n", 8, false);
+        "function f {\n@e freq=1\n%a = op\njmp @next\n@next freq=5\n%b = op %a\nret %b\n}\n", 8,
+        false);
     assert_near(cycles.latency, 3 + 5 * 4);
     assert_near(cycles.busy[cycles.busiest_unit], 2 + 5 * 2);
 }
 
-#define RELOAD                                                                              \
+#define RELOAD                                                                                \
     "function f {\n@e freq=1\n%a = op\nspill %a\njmp @next\n@next freq=1\n%b = op\n%c = op\n" \
     "%d = op %b, %c\n%e = op %d\nfill %a\nret %a, %e\n}\n"
 
@@ -71,9 +72,10 @@ TEST(assignment_adds_its_moves)
 
 TEST(slot_copies_and_a_borrowed_register_are_paid_for)
 {
-    const char *text = "function f {\n@e freq=1\n%a = op\nspill %a\n%b = op\nspill %b\n%c = op\njmp @h\n"
-                       "@h freq=11\n%x = memphi @e %a, @l %y\n%y = memphi @e %b, @l %x\nbr %c, @l, @out\n"
-                       "@l freq=10\njmp @h\n@out freq=1\nfill %x\nret %x\n}\n";
+    const char *text =
+        "function f {\n@e freq=1\n%a = op\nspill %a\n%b = op\nspill %b\n%c = op\njmp @h\n"
+        "@h freq=11\n%x = memphi @e %a, @l %y\n%y = memphi @e %b, @l %x\nbr %c, @l, @out\n"
+        "@l freq=10\njmp @h\n@out freq=1\nfill %x\nret %x\n}\n";
     /* Each transfer takes 2. The plan has three, and four more a trip. With one register, saving
      * it and parking a word of the cycle take two each. */
     assert_near(estimate(text, 1, false).busy[2], 2 * (3 + 10 * 4));

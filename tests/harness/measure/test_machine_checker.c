@@ -33,7 +33,8 @@ TEST(a_value_left_from_the_last_trip_is_refused)
     /* Without its move, %x is the %y of this trip and not of the one before. */
     struct allocated *code =
         allocate_as("function f {\n@e\n%a = op\njmp @h\n@h\n%x = phi @e %a, @l %y\n%y = op\n"
-                    "br %x, @l, @out\n@l\njmp @h\n@out\nret\n}\n", "generic", 2);
+                    "br %x, @l, @out\n@l\njmp @h\n@out\nret\n}\n",
+                    "generic", 2);
     assert_int_equal(code->machine.step_count, 1);
     code->machine.steps[0].from = code->machine.steps[0].to;
     reassign(code, "y", code->machine.result_register[0]);
@@ -54,7 +55,8 @@ TEST(a_shared_slot_is_refused)
 TEST(code_that_departs_from_the_plan_or_its_bounds_is_refused)
 {
     struct allocated *code = allocate_as(TWO_SLOTS, "generic", 2);
-    code->machine.steps[3] = (struct step){code->machine.steps[3].before, 1, 0, 1, STEP_MOVE, CAUSE_ROOM};
+    code->machine.steps[3] =
+        (struct step){code->machine.steps[3].before, 1, 0, 1, STEP_MOVE, CAUSE_ROOM};
     refuse_and_free(code, "an edit of the plan is missing");
     code = allocate_as(TWO_SLOTS, "generic", 2);
     code->machine.steps[0].cause = CAUSE_BORROW;
@@ -83,8 +85,9 @@ TEST(a_broken_constraint_is_refused)
     };
     for (size_t n = 0; n < COUNT_OF(rows); n++) {
         struct arena arena = {0};
-        struct allocated *code = allocate_as(
-            arena_printf(&arena, "function f {\n@e\n%s\n}\n", rows[n].instructions), rows[n].target, 3);
+        struct allocated *code =
+            allocate_as(arena_printf(&arena, "function f {\n@e\n%s\n}\n", rows[n].instructions),
+                        rows[n].target, 3);
         reassign(code, "a", rows[n].a);
         reassign(code, "b", rows[n].b);
         refuse_and_free(code, rows[n].cause);
@@ -117,7 +120,8 @@ static uint32_t drop_each_move(struct allocated *code, uint32_t *dropped)
 {
     struct error error;
     uint32_t refused = 0;
-    for (struct step *step = code->machine.steps; step < code->machine.steps + code->machine.step_count; step++) {
+    for (struct step *step = code->machine.steps;
+         step < code->machine.steps + code->machine.step_count; step++) {
         if (step->kind != STEP_MOVE || step->cause != CAUSE_PHI)
             continue;
         struct step right = *step;
@@ -150,8 +154,10 @@ TEST(swapped_registers_and_dropped_moves_are_refused_in_generated_programs)
 TEST(each_dropped_move_of_a_shift_is_refused)
 {
     struct allocated *code = allocate_as(
-        "function f {\n@e\n%a, %b, %c = op\njmp @h\n@h\n%x = phi @e %a, @l %y\n%y = phi @e %b, @l %z\n"
-        "%z = phi @e %c, @l %n\n%n = op %x, %y, %z\nbr %x, @l, @out\n@l\njmp @h\n@out\nret\n}\n", "generic", 4);
+        "function f {\n@e\n%a, %b, %c = op\njmp @h\n@h\n%x = phi @e %a, @l %y\n%y = phi @e %b, @l "
+        "%z\n"
+        "%z = phi @e %c, @l %n\n%n = op %x, %y, %z\nbr %x, @l, @out\n@l\njmp @h\n@out\nret\n}\n",
+        "generic", 4);
     uint32_t dropped = 0;
     assert_int_equal(drop_each_move(code, &dropped), 3);
     allocated_free(code);

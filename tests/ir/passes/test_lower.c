@@ -42,8 +42,10 @@ TEST(each_fixed_operand_gets_one_copy)
 TEST(a_fixed_register_that_cannot_be_met_is_refused)
 {
     static const char *const rows[][2] = {
-        {"function f {\n@e\n%a:2 = op\n%b = op %a fixed=1\nret %b\n}\n", "cannot read a wide value"},
-        {"function f {\n@e\n%a = op\nbr %a, @x, @y fixed=1\n@x\nret\n@y\nret\n}\n", "a phi or branch"}};
+        {"function f {\n@e\n%a:2 = op\n%b = op %a fixed=1\nret %b\n}\n",
+         "cannot read a wide value"},
+        {"function f {\n@e\n%a = op\nbr %a, @x, @y fixed=1\n@x\nret\n@y\nret\n}\n",
+         "a phi or branch"}};
     struct arena arena = {0};
     struct target target = target_from(&arena, "generic");
     for (size_t n = 0; n < COUNT_OF(rows); n++) {
