@@ -35,6 +35,11 @@ bool figure_is_executed(uint32_t figure)
     return strncmp(figure_column(figure)->name, "executed", strlen("executed")) == 0;
 }
 
+bool figure_more_is_better(uint32_t figure)
+{
+    return figure == METRIC_WAVES || figure == METRIC_LOWER_BOUND || figure == METRIC_REACHED;
+}
+
 void figure_sql(struct buffer *out, uint32_t figure)
 {
     buffer_printf(out, figure_is_executed(figure) ? "iif(reached >= 0.5, %s, NULL)" : "%s",

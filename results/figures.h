@@ -23,6 +23,7 @@ const struct metric_column *figure_column(uint32_t figure);
 /* NONE, with an error, for an unknown name. */
 uint32_t figure_find(const char *name, struct error *error);
 bool figure_is_executed(uint32_t figure);
+bool figure_more_is_better(uint32_t figure);
 /* Appends its expression over a row of `cells`. */
 void figure_sql(struct buffer *out, uint32_t figure);
 

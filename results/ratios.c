@@ -20,6 +20,15 @@ const char *describe_axes(struct arena *arena, const struct column *column, uint
     return text.size ? text.data : "";
 }
 
+bool columns_agree(const struct column *a, const struct column *b, uint64_t axes)
+{
+    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
+        if (axes & BIT(axis) &&
+            strcmp(a->configuration.axes[axis], b->configuration.axes[axis]) != 0)
+            return false;
+    return true;
+}
+
 const char *column_label(const struct selection *selection, const struct group *group,
                          const struct column *column)
 {

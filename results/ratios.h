@@ -18,6 +18,7 @@ group_array group_columns(const struct selection *selection, uint64_t across);
 
 /* The column's values on these axes, such as "braun-hack, k = 24, schedule source". */
 const char *describe_axes(struct arena *arena, const struct column *column, uint64_t axes);
+bool columns_agree(const struct column *a, const struct column *b, uint64_t axes);
 /* What sets the column apart within its group. A peer has a star. */
 const char *column_label(const struct selection *selection, const struct group *group,
                          const struct column *column);

@@ -44,7 +44,7 @@ static void add_changes(struct table *table, const struct selection *selection,
         }
 }
 
-static void add_comparison(struct table *table, struct notes *notes, const struct group *group)
+static void add_paper_rows(struct table *table, struct notes *notes, const struct group *group)
 {
     const struct selection *selection = notes->selection;
     struct sample sample = sample_of(selection, group, FIGURE_EXECUTED, DROP_ZEROS);
@@ -80,7 +80,7 @@ static bool add_braun_hack(struct document *document, const struct question *que
         struct group group =
             pick_columns(selection, &groups.items[i], compared, NULL, COUNT_OF(compared));
         if (group.columns.count)
-            add_comparison(table, &notes, &group);
+            add_paper_rows(table, &notes, &group);
     }
     if (!notes.lines.size)
         return fail_for_cells(question,

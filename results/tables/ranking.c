@@ -2,7 +2,6 @@
 #include "results/tables/tables.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Totals that stand beside the ranked figure, over the same shaders. */
 static const uint32_t beside[] = {METRIC_SPILLS, METRIC_FILLS, METRIC_REMATS, METRIC_CYCLES};
@@ -68,15 +67,6 @@ static bool add_ranking(struct document *document, const struct question *questi
 
 const struct table_kind ranking_table = {"ranking", NOTE_FIGURES | BESIDE, add_ranking};
 
-static bool same_axes(const struct column *a, const struct column *b, uint64_t axes)
-{
-    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
-        if (axes & BIT(axis) &&
-            strcmp(a->configuration.axes[axis], b->configuration.axes[axis]) != 0)
-            return false;
-    return true;
-}
-
 /* Adds the row of the strategy whose first column is at `first`. Ties go to the smaller k. */
 static void add_fewest_cycles(struct table *table, const struct selection *selection,
                               const struct group *family, uint32_t first, id_array shaders)
@@ -86,7 +76,7 @@ static void add_fewest_cycles(struct table *table, const struct selection *selec
     struct ratio least = {1, 1};
     for (uint32_t i = first + 1; i < family->columns.count; i++) {
         const struct column *column = family->columns.items[i];
-        if (!same_axes(column, base, ~BIT(AXIS_REGS)))
+        if (!columns_agree(column, base, ~BIT(AXIS_REGS)))
             continue;
         struct ratio ratio = ratio_of(selection, shaders, column->figures[METRIC_CYCLES],
                                       base->figures[METRIC_CYCLES]);
@@ -125,7 +115,7 @@ static bool add_cycles(struct document *document, const struct question *questio
         id_array shaders = sample_of(selection, &family, METRIC_CYCLES, DROP_ZEROS).shaders;
         for (uint32_t first = 0; shaders.count && first < family.columns.count; first++) {
             uint32_t earlier = 0;
-            while (!same_axes(family.columns.items[earlier], family.columns.items[first],
+            while (!columns_agree(family.columns.items[earlier], family.columns.items[first],
                               ~BIT(AXIS_REGS)))
                 earlier++;
             if (earlier == first)

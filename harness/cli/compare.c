@@ -1,0 +1,167 @@
+#include "results/compare/compare.h"
+#include "harness/cli/reporting.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const struct flag flags[] = {
+    {"metric", 'm', "NAME", "a figure to compare; repeat for more (traffic, spills, fills, cycles)"},
+    {"fail-on-regression", 0, NULL, "exit with 1 if B is worse in the first figure, or loses a cell"},
+    {0},
+};
+
+struct side_request {
+    const char *database;
+    struct filter filter;
+    uint64_t named; /* axes */
+};
+
+static bool read_setting(struct arena *arena, const char *setting, struct side_request *side,
+                         struct error *error)
+{
+    const char *equals = strchr(setting, '=');
+    if (!equals)
+        return fail(error, "after '@' come settings such as regs=24, not '%s'", setting);
+    const char *name = arena_substring(arena, setting, (size_t)(equals - setting));
+    if (strcmp(name, "run") == 0) {
+        uint64_t run = 0;
+        if (!parse_unsigned(equals + 1, 1, UINT32_MAX, &run))
+            return fail(error, "run= takes a run's number, not '%s'", equals + 1);
+        side->filter.run = (row_id)run;
+        side->filter.all = false;
+        return true;
+    }
+    uint32_t axis = names_find(NAMES_IN(axis_columns, AXIS_COUNT, option), "axis", name, error);
+    if (axis == NONE)
+        return false;
+    side->named |= BIT(axis);
+    side->filter.axes[axis] = (string_array){0};
+    array_push(arena, &side->filter.axes[axis],
+               axis == AXIS_STRATEGY ? canonical_strategy(arena, equals + 1) : equals + 1);
+    return true;
+}
+
+static bool is_database(struct arena *arena, const char *text)
+{
+    bool built_in = canonical_strategy(arena, text) != text;
+    return !built_in && strncmp(text, "exec:", strlen("exec:")) != 0 &&
+           (text_ends_with(text, ".db") || (strpbrk(text, "./") && access(text, F_OK) == 0));
+}
+
+static bool read_side(const struct arguments *arguments, const char *text,
+                      struct side_request *side, struct error *error)
+{
+    struct arena *arena = arguments->arena;
+    *side = (struct side_request){.database = database_path(arguments)};
+    if (!read_filter(arguments, &side->filter, error))
+        return false;
+    const char *at = strrchr(text, '@');
+    if (at && strchr(at, '=')) {
+        string_array settings = text_split(arena, at + 1, ",");
+        for (uint32_t i = 0; i < settings.count; i++)
+            if (!read_setting(arena, settings.items[i], side, error))
+                return false;
+        text = arena_substring(arena, text, (size_t)(at - text));
+    }
+    if (is_database(arena, text))
+        side->database = text;
+    else if (*text && !read_setting(arena, arena_printf(arena, "strategy=%s", text), side, error))
+        return false;
+    return output_spares(arguments, side->database, error);
+}
+
+static bool read_figures(const struct arguments *arguments, id_array *figures, struct error *error)
+{
+    string_array names = flag_values(arguments, "metric");
+    for (uint32_t i = 0; i < names.count; i++) {
+        array_push(arguments->arena, figures, figure_find(names.items[i], error));
+        if (array_last(figures) == NONE)
+            return false;
+    }
+    return true;
+}
+
+static const uint32_t usual[] = {METRIC_TRAFFIC, METRIC_SPILLS, METRIC_FILLS, METRIC_CYCLES};
+
+static void choose_figures(struct arena *arena, struct comparison *comparison)
+{
+    for (uint32_t i = 0; i < comparison->pairing.pairs.count && !comparison->figures.count; i++) {
+        struct column_pair pair = comparison->pairing.pairs.items[i];
+        if (!columns_agree(pair.columns[BEFORE], pair.columns[AFTER], BIT(AXIS_SCHEDULE)))
+            array_push(arena, &comparison->figures, FIGURE_TOTAL_COST);
+    }
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        array_push(arena, &comparison->figures, usual[i]);
+}
+
+static enum exit_status compare(const struct arguments *arguments,
+                                struct side_request requests[SIDES], struct store *stores[SIDES],
+                                id_array figures, struct error *error)
+{
+    struct arena *arena = arguments->arena;
+    uint64_t needed = NOTE_FIGURES | BIT(FIGURE_TOTAL_COST);
+    for_each_id (figure, figures)
+        needed |= BIT(figure);
+    for (size_t i = 0; !figures.count && i < COUNT_OF(usual); i++)
+        needed |= BIT(usual[i]);
+    struct selection sides[SIDES];
+    for (uint32_t side = 0; side < SIDES; side++) {
+        requests[side].filter.figures = needed;
+        if (!select_cells(arena, stores[side], &requests[side].filter, &sides[side], error))
+            return EXIT_FAILED;
+    }
+    struct comparison comparison = {
+        .pairing = pair_columns(sides, requests[BEFORE].named | requests[AFTER].named),
+        .names = {arguments->operands.items[BEFORE], arguments->operands.items[AFTER]},
+        .figures = figures,
+    };
+    if (!figures.count)
+        choose_figures(arena, &comparison);
+    struct document document = {.arena = arena};
+    if (!add_comparison(&document, &comparison, error))
+        return EXIT_FAILED;
+    enum exit_status status = write_document(arguments, &document, error);
+    if (status != EXIT_OK || !comparison.regressions || !flag_value(arguments, "fail-on-regression"))
+        return status;
+    error_set(error, NULL, 0, "a regression in %u of %s", comparison.regressions,
+              counted(arena, comparison.pairing.pairs.count, "configuration"));
+    return EXIT_FAILED;
+}
+
+static enum exit_status run(const struct arguments *arguments, struct error *error)
+{
+    struct side_request requests[SIDES];
+    id_array figures = {0};
+    for (uint32_t side = 0; side < SIDES; side++)
+        if (!read_side(arguments, arguments->operands.items[side], &requests[side], error))
+            return EXIT_USAGE;
+    if (!read_figures(arguments, &figures, error))
+        return EXIT_USAGE;
+    bool shared = strcmp(requests[BEFORE].database, requests[AFTER].database) == 0;
+    struct store *stores[SIDES] = {store_open(requests[BEFORE].database, STORE_READ, error)};
+    if (stores[BEFORE])
+        stores[AFTER] =
+            shared ? stores[BEFORE] : store_open(requests[AFTER].database, STORE_READ, error);
+    enum exit_status status =
+        stores[AFTER] ? compare(arguments, requests, stores, figures, error) : EXIT_FAILED;
+    store_close(stores[BEFORE]);
+    store_close(shared ? NULL : stores[AFTER]);
+    return status;
+}
+
+const struct command compare_command = {
+    .name = "compare",
+    .operands = "A B",
+    .least_operands = 2,
+    .most_operands = 2,
+    .summary = "Compare two strategies, configurations or databases, from A to B",
+    .details = "A side is a strategy or a database file, settings after an @, or both:\n"
+               "  compare braun-hack priced\n"
+               "  compare old.db new.db\n"
+               "  compare @schedule=source @schedule=pressure\n"
+               "  compare braun-hack@regs=24,run=1 priced@regs=16,run=2\n"
+               "Each pair of configurations that agree on the other axes is compared by itself.",
+    .example = "compare hack-thesis braun-hack --regs 24",
+    .flags = {flags, document_flags, selection_flags},
+    .run = run,
+};

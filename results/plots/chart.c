@@ -1,0 +1,206 @@
+#include "results/plots/chart.h"
+
+#include "results/escape.h"
+#include "results/plots/palette.h"
+#include "util/process.h"
+
+#include <string.h>
+
+/* Lengths are in points. */
+enum {
+    WIDTH = 640,
+    HEAD = 66,
+    LEFT = 72,
+    RIGHT = 20,
+    COLUMN_GAP = 66,
+    AXIS_ROOM = 44,
+    TITLE_ROOM = 26,
+    LEGEND_ROW = 17,
+    LEGEND_SAMPLE = 56,
+    LETTER = 7,
+    MOST_PANELS = 24,
+    MOST_LETTERS = 76,
+};
+
+const char *const image_endings[IMAGE_FORMAT_COUNT] = {".svg", ".png", ".pdf"};
+
+struct panel *chart_panel(struct chart *chart, const char *title, const char *x_label,
+                          const char *y_label)
+{
+    struct panel *panel = arena_new(chart->arena, struct panel, 1);
+    *panel = (struct panel){title, x_label, y_label, .settings = {.arena = chart->arena}};
+    array_push(chart->arena, &chart->panels, panel);
+    return panel;
+}
+
+uint32_t chart_series(struct chart *chart, const char *label)
+{
+    return intern(&chart->series, label, strlen(label));
+}
+
+void panel_point(struct panel *panel, uint32_t series, double x, double y)
+{
+    array_push(panel->settings.arena, &panel->points, (struct chart_point){series, x, y});
+}
+
+void panel_guide(struct panel *panel, double x, double y)
+{
+    array_push(panel->settings.arena, &panel->guide, (struct chart_point){0, x, y});
+}
+
+static const char *quoted(struct arena *arena, const char *text)
+{
+    struct buffer out = {.arena = arena};
+    escape_gnuplot(&out, text);
+    return out.data;
+}
+
+void panel_tic(struct panel *panel, double x, const char *label)
+{
+    struct buffer format = {.arena = panel->settings.arena}; /* A tic's label is a format. */
+    for (; *label; label++)
+        buffer_append(&format, *label == '%' ? "%%" : label, *label == '%' ? 2 : 1);
+    bool first = !strstr(buffer_bytes(&panel->settings).data, "set xtics (");
+    buffer_printf(&panel->settings, "set xtics %s(%s %.10g)\n", first ? "" : "add ",
+                  quoted(format.arena, buffer_bytes(&format).data), x);
+}
+
+struct layout {
+    uint32_t columns, rows, legend_columns, legend_height, row_height, height;
+};
+
+static struct layout lay_out(const struct chart *chart)
+{
+    uint32_t count = chart->panels.count, series = chart->series.keys.count;
+    struct layout layout = {.rows = (count + chart->across - 1) / chart->across};
+    layout.columns = (count + layout.rows - 1) / layout.rows;
+    size_t longest = 0;
+    for (uint32_t i = 0; i < series; i++)
+        longest = MAX(longest, text_width(chart->series.keys.items[i].bytes));
+    size_t fitting = WIDTH / (LEGEND_SAMPLE + LETTER * MIN(longest, MOST_LETTERS));
+    uint32_t legend_rows = (uint32_t)((series + fitting - 1) / fitting);
+    layout.legend_columns = legend_rows ? (series + legend_rows - 1) / legend_rows : 1;
+    layout.legend_height = chart->legend_style ? legend_rows * LEGEND_ROW + LEGEND_ROW / 2 : 0;
+    layout.row_height = chart->panel_height + chart->label_height + AXIS_ROOM + TITLE_ROOM;
+    layout.height = HEAD + layout.rows * layout.row_height - TITLE_ROOM + layout.legend_height;
+    return layout;
+}
+
+static const char *terminal(struct arena *arena, enum image_format format, uint32_t height)
+{
+    if (format == IMAGE_SVG)
+        return arena_printf(arena, "svg size %d,%u dynamic font 'DejaVu Sans,11'", WIDTH, height);
+    if (format == IMAGE_PNG)
+        return arena_printf(arena,
+                            "pngcairo size %d,%u font 'DejaVu Sans,11' fontscale 2.25 linewidth 3 "
+                            "pointscale 3",
+                            3 * WIDTH, 3 * height);
+    return arena_printf(arena,
+                        "pdfcairo size %.3fin,%.3fin font 'DejaVu Sans,11' fontscale 0.55 "
+                        "linewidth 0.75 pointscale 0.6",
+                        WIDTH / 96.0, height / 96.0);
+}
+
+/* Each series is one data set. gnuplot skips an empty one's number, so that has a NaN. */
+static void write_data(struct buffer *out, const char *name, const struct chart_point *points,
+                       uint32_t count, const struct interner *labels)
+{
+    buffer_printf(out, "$%s << END\n", name);
+    for (uint32_t series = 0; series < (labels ? labels->keys.count : 1); series++) {
+        if (labels)
+            buffer_printf(out, "# %s\n", quoted(out->arena, labels->keys.items[series].bytes));
+        size_t start = out->size;
+        for (uint32_t i = 0; i < count; i++)
+            if (points[i].series == series)
+                buffer_printf(out, "%.10g %.10g\n", points[i].x, points[i].y);
+        buffer_puts(out, out->size == start ? "NaN NaN\n\n\n" : "\n\n");
+    }
+    buffer_puts(out, "END\n");
+}
+
+static void write_panel(struct buffer *out, const struct chart *chart, struct layout layout,
+                        uint32_t index)
+{
+    struct arena *arena = chart->arena;
+    const struct panel *panel = chart->panels.items[index];
+    uint32_t column = index % layout.columns, row = index / layout.columns;
+    double step = (double)(WIDTH - LEFT - RIGHT + COLUMN_GAP) / layout.columns;
+    double left = LEFT + step * column, top = layout.height - HEAD - layout.row_height * row;
+    write_data(out, "data", panel->points.items, panel->points.count, &chart->series);
+    write_data(out, "guide", panel->guide.items, panel->guide.count, NULL);
+    bool repeats = column && strcmp(panel->y_label, chart->panels.items[index - 1]->y_label) == 0;
+    const char *margins =
+        arena_printf(arena, "at screen %.4f, at screen %.4f, at screen %.4f, at screen %.4f",
+                     left / WIDTH, (left + step - COLUMN_GAP) / WIDTH,
+                     (top - chart->panel_height) / layout.height, top / layout.height);
+    const char *values[] = {"margins", margins,
+                            "title",   quoted(arena, panel->title),
+                            "x_label", quoted(arena, panel->x_label),
+                            "y_label", quoted(arena, repeats ? "" : panel->y_label),
+                            NULL};
+    fill_template(out, "results/plots/panel.gp", values);
+    buffer_puts(out, buffer_bytes(&panel->settings).data);
+    fill_template(out, chart->template, values);
+}
+
+static void write_legend(struct buffer *out, const struct chart *chart, struct layout layout)
+{
+    struct buffer entries = {.arena = chart->arena};
+    for (uint32_t i = 0; i < chart->series.keys.count; i++)
+        buffer_printf(&entries, ", \\\n    keyentry with %s linestyle %u title %s",
+                      chart->legend_style, i + 1,
+                      quoted(chart->arena, chart->series.keys.items[i].bytes));
+    fill_template(out, "results/plots/legend.gp",
+                  (const char *[]){"columns",
+                                   arena_printf(chart->arena, "%u", layout.legend_columns),
+                                   "entries", buffer_bytes(&entries).data, NULL});
+}
+
+bool chart_script(const struct chart *chart, enum image_format format, struct bytes *script,
+                  struct error *error)
+{
+    struct arena *arena = chart->arena;
+    if (chart->panels.count > MOST_PANELS)
+        return fail(error,
+                    "this plot would have %u panels, and %d fit; choose fewer with --regs, "
+                    "--target, --schedule or another filter",
+                    chart->panels.count, MOST_PANELS);
+    struct layout layout = lay_out(chart);
+    struct buffer out = {.arena = arena}, styles = out;
+    const struct look *looks = looks_of(arena, &chart->series);
+    for (uint32_t i = 0; i < chart->series.keys.count; i++)
+        buffer_printf(&styles,
+                      "set style line %u linecolor '%s' pointtype %u dashtype %u linewidth 1.5 "
+                      "pointsize 0.8\n",
+                      i + 1, looks[i].colour, looks[i].point, looks[i].dash);
+    fill_template(&out, "results/plots/chart.gp",
+                  (const char *[]){"terminal", terminal(arena, format, layout.height), "height",
+                                   arena_printf(arena, "%u", layout.height), "series",
+                                   arena_printf(arena, "%u", chart->series.keys.count), "styles",
+                                   buffer_bytes(&styles).data, "title", quoted(arena, chart->title),
+                                   "subtitle", quoted(arena, chart->subtitle), NULL});
+    for (uint32_t i = 0; i < chart->panels.count; i++)
+        write_panel(&out, chart, layout, i);
+    if (chart->legend_style)
+        write_legend(&out, chart, layout);
+    buffer_puts(&out, "unset multiplot\n");
+    *script = buffer_bytes(&out);
+    return true;
+}
+
+bool run_gnuplot(struct arena *arena, struct bytes script, struct bytes *image, struct error *error)
+{
+    struct process gnuplot = {
+        .argv = (const char *[]){"gnuplot", "--default-settings", "/dev/stdin", NULL},
+        .input = script,
+    };
+    if (!process_run(arena, &gnuplot, error))
+        return fail(error, "%s; plots need gnuplot (the Debian package gnuplot-nox)",
+                    error->message);
+    if (gnuplot.status != 0 || !gnuplot.output.size) {
+        string_array lines = text_split(arena, gnuplot.errors.data, "\n");
+        return fail(error, "gnuplot failed: %s", lines.count ? array_last(&lines) : "no output");
+    }
+    *image = gnuplot.output;
+    return true;
+}

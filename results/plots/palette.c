@@ -1,0 +1,43 @@
+/* The colours are from Okabe and Ito's and Paul Tol's sets for colour-blind readers. Markers and
+ * dashes tell the same apart in grey print. */
+#include "results/plots/palette.h"
+
+#include <string.h>
+
+static const struct {
+    const char *label;
+    struct look look;
+} built_in[] = {
+    {"braun-hack", {"#0072b2", 7, 1}},   {"hack-thesis", {"#56b4e9", 6, 2}},
+    {"linear-scan", {"#e69f00", 5, 1}},  {"everywhere", {"#cc79a7", 9, 4}},
+    {"linear-split", {"#999933", 4, 2}}, {"colouring", {"#009e73", 13, 5}},
+    {"priced", {"#d55e00", 11, 1}},      {"optimal", {"#000000", 2, 3}},
+    {"llvm-greedy*", {"#777777", 3, 2}},
+};
+
+static const struct look spare[] = {
+    {"#332288", 8, 1},  {"#882255", 10, 2}, {"#117733", 12, 4}, {"#aa4499", 14, 5},
+    {"#44aa99", 15, 1}, {"#cc6677", 1, 2},  {"#663300", 6, 4},  {"#ddcc77", 4, 5},
+};
+
+const struct look *looks_of(struct arena *arena, const struct interner *labels)
+{
+    struct look *looks = arena_new(arena, struct look, labels->keys.count);
+    uint32_t taken[COUNT_OF(spare)] = {0}, others = 0;
+    for (uint32_t i = 0; i < labels->keys.count; i++) {
+        for (size_t j = 0; j < COUNT_OF(built_in); j++)
+            if (strcmp(labels->keys.items[i].bytes, built_in[j].label) == 0)
+                looks[i] = built_in[j].look;
+        if (looks[i].colour)
+            continue;
+        uint32_t round = others++ / COUNT_OF(spare);
+        uint32_t slot = labels->keys.items[i].hash % COUNT_OF(spare);
+        while (taken[slot] > round)
+            slot = (slot + 1) % COUNT_OF(spare);
+        taken[slot]++;
+        looks[i] = spare[slot];
+        looks[i].point += 3 * round;
+        looks[i].dash += 2 * round;
+    }
+    return looks;
+}
