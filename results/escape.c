@@ -60,6 +60,23 @@ void escape_html(struct buffer *out, const char *text)
     escape(out, text, "<>&\"'", "&#%u;");
 }
 
+void escape_json(struct buffer *out, const char *text)
+{
+    buffer_puts(out, "\"");
+    escape(out, text, "\"\\<>&", "\\u%04x");
+    buffer_puts(out, "\"");
+}
+
+void escape_url(struct buffer *out, const char *text)
+{
+    escape(out, text, "%#\"<>&", "%%%02X");
+}
+
+void escape_word(struct buffer *out, const char *text)
+{
+    escape(out, text, " ", "%%%02X");
+}
+
 void escape_gnuplot(struct buffer *out, const char *text)
 {
     /* Backquotes and macros are expanded before octal escapes are. */
@@ -121,6 +138,18 @@ void escape_csv(struct buffer *out, const char *text)
     char *field = arena_alloc(out->arena, size);
     csv_write(field, size, text, length);
     buffer_append(out, field, size);
+}
+
+void write_number(struct buffer *out, double number)
+{
+    if (!(number >= 0 && number < 1e15 && number == (double)(uint64_t)number)) {
+        buffer_real(out, number);
+        return;
+    }
+    char digits[16], *first = digits + sizeof digits;
+    for (uint64_t rest = (uint64_t)number; rest || first == digits + sizeof digits; rest /= 10)
+        *--first = (char)('0' + rest % 10);
+    buffer_append(out, first, (size_t)(digits + sizeof digits - first));
 }
 
 size_t text_width(const char *text)

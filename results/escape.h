@@ -10,10 +10,19 @@ void escape_markdown(struct buffer *out, const char *text);
 /* For pdfLaTeX without packages: a character that it lacks is written as its code point. */
 void escape_latex(struct buffer *out, const char *text);
 void escape_html(struct buffer *out, const char *text);
+/* A string with its quotes, which is also safe inside a script element. */
+void escape_json(struct buffer *out, const char *text);
+/* The data of a `data:` address in an attribute. */
+void escape_url(struct buffer *out, const char *text);
+/* One word: spaces become %20. */
+void escape_word(struct buffer *out, const char *text);
 /* A quoted field, with an apostrophe before text that a spreadsheet would take for a formula. */
 void escape_csv(struct buffer *out, const char *text);
 /* A string with its quotes, for a terminal without enhanced text. */
 void escape_gnuplot(struct buffer *out, const char *text);
+
+/* A finite number in full, and quickly where it is whole. */
+void write_number(struct buffer *out, double number);
 
 /* The characters in UTF-8 text. */
 size_t text_width(const char *text);

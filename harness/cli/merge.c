@@ -1,7 +1,5 @@
 #include "results/merge.h"
-#include "harness/cli/command.h"
-#include "results/selection.h"
-#include "util/file.h"
+#include "harness/cli/reporting.h"
 
 #include <stdio.h>
 

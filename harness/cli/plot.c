@@ -46,10 +46,8 @@ static enum exit_status answer(const struct arguments *arguments, const struct q
         (flag_value(arguments, "keep") && !file_write(script_path, script, error)) ||
         !run_gnuplot(arena, script, &image, error) || !file_write(path, image, error))
         return EXIT_FAILED;
-    const struct selection *selection = question->selection;
-    printf("%s: %s. %s\n", path, chart.title, selection->origin);
-    for (uint32_t i = 0; i < selection->warnings.count; i++)
-        fprintf(stderr, "Warning: %s\n", selection->warnings.items[i]);
+    printf("%s: %s. %s\n", path, chart.title, question->selection->origin);
+    print_warnings(question->selection);
     return EXIT_OK;
 }
 

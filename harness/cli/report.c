@@ -1,5 +1,6 @@
 #include "results/report.h"
 #include "harness/cli/reporting.h"
+#include "results/page/page.h"
 
 static const struct flag flags[] = {
     {"html", 0, NULL, "write one self-contained page with tables, plots and curves"},
@@ -12,12 +13,22 @@ static enum exit_status answer(const struct arguments *arguments, const struct q
     struct document document = {.arena = arguments->arena};
     if (!add_report(&document, question, error))
         return EXIT_FAILED;
-    return write_document(arguments, &document, error);
+    enum format format;
+    if (!read_format(arguments, &format, error) || format != FORMAT_HTML)
+        return write_document(arguments, &document, error);
+    struct buffer page = {.arena = arguments->arena};
+    return write_page(&page, &document, question, error)
+               ? write_output(arguments, buffer_bytes(&page), error)
+               : EXIT_FAILED;
 }
 
 static enum exit_status run(const struct arguments *arguments, struct error *error)
 {
-    return answer_question(arguments, report_figures(), answer, error);
+    enum format format;
+    if (!read_format(arguments, &format, error))
+        return EXIT_USAGE;
+    uint64_t figures = report_figures() | (format == FORMAT_HTML ? page_figures() : 0);
+    return answer_question(arguments, figures, answer, error);
 }
 
 const struct command report_command = {

@@ -36,13 +36,24 @@ const char *database_path(const struct arguments *arguments)
     return path ? path : DEFAULT_DATABASE;
 }
 
+bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool output_spares(const struct arguments *arguments, const char *database, struct error *error)
 {
     const char *output = flag_value(arguments, "output");
-    struct stat a, b;
-    bool same = output && stat(output, &a) == 0 && stat(database, &b) == 0 &&
-                a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-    return !same || fail_at(error, output, 0, "the output would overwrite the database");
+    return !output || !same_file(output, database) ||
+           fail_at(error, output, 0, "the output would overwrite the database");
+}
+
+void print_warnings(const struct selection *selection)
+{
+    for (uint32_t i = 0; i < selection->warnings.count; i++)
+        fprintf(stderr, "Warning: %s\n", selection->warnings.items[i]);
 }
 
 const char *canonical_strategy(struct arena *arena, const char *text)
