@@ -32,10 +32,10 @@ static void write_cells(struct buffer *lines, const struct selection *selection,
 {
     const struct selected_shader *shader = &selection->shaders.items[index];
     for (uint32_t i = 0; i < selection->columns.count; i++) {
-        sqlite3_stmt *row =
-            sql_query(selection->store, SELECT_CELL, "utttu", selection->columns.items[i].cell[index],
-                      shader->stored.name, shader->stored.application, shader->stored.stage,
-                      shader->facts[FACT_INSTRUCTIONS]);
+        sqlite3_stmt *row = sql_query(selection->store, SELECT_CELL, "utttu",
+                                      selection->columns.items[i].cell[index], shader->stored.name,
+                                      shader->stored.application, shader->stored.stage,
+                                      shader->facts[FACT_INSTRUCTIONS]);
         if (sql_row(selection->store, row))
             write_row(lines, row, false);
     }
@@ -66,7 +66,8 @@ void export_shader_db(struct buffer *out, const struct selection *selection,
             continue;
         escape_word(out, shader->stored.name);
         buffer_puts(out, " - ");
-        escape_word(out, shader->stored.stage && *shader->stored.stage ? shader->stored.stage : "unknown");
+        escape_word(out, shader->stored.stage && *shader->stored.stage ? shader->stored.stage
+                                                                       : "unknown");
         buffer_printf(out, " shader: %u inst, ", shader->facts[FACT_INSTRUCTIONS]);
         if (!isnan(column->figures[METRIC_CYCLES][i]))
             buffer_printf(out, "%.0f cycles, ", column->figures[METRIC_CYCLES][i]);

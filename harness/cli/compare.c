@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 static const struct flag flags[] = {
-    {"metric", 'm', "NAME", "a figure to compare; repeat for more (traffic, spills, fills, cycles)"},
-    {"fail-on-regression", 0, NULL, "exit with 1 if B is worse in the first figure, or loses a cell"},
+    {"metric", 'm', "NAME",
+     "a figure to compare; repeat for more (traffic, spills, fills, cycles)"},
+    {"fail-on-regression", 0, NULL,
+     "exit with 1 if B is worse in the first figure, or loses a cell"},
     {0},
 };
 
@@ -121,7 +123,8 @@ static enum exit_status compare(const struct arguments *arguments,
     if (!add_comparison(&document, &comparison, error))
         return EXIT_FAILED;
     enum exit_status status = write_document(arguments, &document, error);
-    if (status != EXIT_OK || !comparison.regressions || !flag_value(arguments, "fail-on-regression"))
+    if (status != EXIT_OK || !comparison.regressions ||
+        !flag_value(arguments, "fail-on-regression"))
         return status;
     error_set(error, NULL, 0, "a regression in %u of %s", comparison.regressions,
               counted(arena, comparison.pairing.pairs.count, "configuration"));

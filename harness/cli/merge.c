@@ -49,8 +49,9 @@ const struct command merge_command = {
     .least_operands = 2,
     .most_operands = NONE,
     .summary = "Join databases, such as the shards of one sweep",
-    .details = "OUT.db is created or added to. Where a shard is missing, the others are merged and\n"
-               "the exit status is 1.",
+    .details =
+        "OUT.db is created or added to. Where a shard is missing, the others are merged and\n"
+        "the exit status is 1.",
     .example = "merge study.db shard-1.db shard-2.db shard-3.db",
     .run = run,
 };

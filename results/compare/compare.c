@@ -30,10 +30,10 @@ static void write_direction(struct buffer *out, const char *name, const struct d
 {
     struct spread absolute = direction->absolute, relative = direction->relative;
     if (direction->count)
-        buffer_printf(out, "%s stats (abs) min: %s max: %s mean: %s median: %s\n", name,
-                      number_text(out->arena, absolute.least), number_text(out->arena, absolute.most),
-                      number_text(out->arena, absolute.mean),
-                      number_text(out->arena, absolute.median));
+        buffer_printf(
+            out, "%s stats (abs) min: %s max: %s mean: %s median: %s\n", name,
+            number_text(out->arena, absolute.least), number_text(out->arena, absolute.most),
+            number_text(out->arena, absolute.mean), number_text(out->arena, absolute.median));
     if (!isnan(relative.mean))
         buffer_printf(out, "%s stats (rel) min: %.2f%% max: %.2f%% mean: %.2f%% median: %.2f%%\n",
                       name, 100 * relative.least, 100 * relative.most, 100 * relative.mean,
@@ -49,7 +49,8 @@ static const char *verdict_text(struct arena *arena, const struct change *change
         return "Too few shaders changed for a verdict.";
     if (change->verdict != VERDICT_INCONCLUSIVE)
         return arena_printf(arena, "Verdict on %s: %s.", name,
-                            (change->verdict == VERDICT_HELPED) != more_is_better ? "helped" : "HURT");
+                            (change->verdict == VERDICT_HELPED) != more_is_better ? "helped"
+                                                                                  : "HURT");
     return change->absolute.low * change->absolute.high <= 0
                ? "Inconclusive result (the interval of the value holds 0)."
            : change->relative.low * change->relative.high <= 0
@@ -181,7 +182,10 @@ static uint32_t add_left_out(struct document *document, const struct selection *
         uint8_t before = columns[BEFORE].status[shader], after = columns[AFTER].status[shader];
         if (before != after || before > CELL_INFEASIBLE)
             array_push(selection->arena,
-                       &shaders[before == CELL_OK ? LOST : after == CELL_OK ? GAINED : NEITHER], shader);
+                       &shaders[before == CELL_OK  ? LOST
+                                : after == CELL_OK ? GAINED
+                                                   : NEITHER],
+                       shader);
     }
     document_add(document, PASSAGE_LINES, "LOST: %u\nGAINED: %u", shaders[LOST].count,
                  shaders[GAINED].count);
@@ -199,7 +203,8 @@ static uint32_t add_left_out(struct document *document, const struct selection *
             }
         }
     if (count > LEFT_OUT_LISTED)
-        document_note(document, "And %u more, which the `results` view has.", count - LEFT_OUT_LISTED);
+        document_note(document, "And %u more, which the `results` view has.",
+                      count - LEFT_OUT_LISTED);
     return shaders[LOST].count;
 }
 
@@ -211,7 +216,8 @@ static void add_heading(struct document *document, const struct pairing *pairing
     for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
         differing |= columns_agree(before, after, BIT(axis)) ? 0 : BIT(axis);
     uint64_t shared = (pairing->sides[BEFORE].varying | pairing->sides[AFTER].varying |
-                       BIT(AXIS_STRATEGY) | BIT(AXIS_REGS)) & ~differing;
+                       BIT(AXIS_STRATEGY) | BIT(AXIS_REGS)) &
+                      ~differing;
     struct arena *arena = document->arena;
     document_heading(document, "%s%s%s%s%s", describe_axes(arena, before, shared),
                      shared && differing ? ": " : "", describe_axes(arena, before, differing),
@@ -219,9 +225,11 @@ static void add_heading(struct document *document, const struct pairing *pairing
     const struct stored_configuration *a = &before->configuration, *b = &after->configuration;
     const char *other =
         strcmp(a->code, b->code) != 0 ? "spillbench"
-        : !(differing & BIT(AXIS_STRATEGY)) && strcmp(a->strategy_code, b->strategy_code) != 0 ? "the strategy"
-        : !(differing & BIT(AXIS_TARGET)) && strcmp(a->target_text, b->target_text) != 0 ? "the target"
-                                                                                         : NULL;
+        : !(differing & BIT(AXIS_STRATEGY)) && strcmp(a->strategy_code, b->strategy_code) != 0
+            ? "the strategy"
+        : !(differing & BIT(AXIS_TARGET)) && strcmp(a->target_text, b->target_text) != 0
+            ? "the target"
+            : NULL;
     if (other)
         document_note(document, "The two sides come from different versions of %s.", other);
 }
@@ -238,7 +246,10 @@ static bool add_pair(struct document *document, const struct comparison *compari
                       counted(&scratch, matched->changed, "shader"));
     struct contrast first = {0};
     for_each_id (figure, comparison->figures) {
-        struct contrast contrast = {document, selection, &matched->group, figure,
+        struct contrast contrast = {document,
+                                    selection,
+                                    &matched->group,
+                                    figure,
                                     selection->columns.items[BEFORE].figures[figure],
                                     selection->columns.items[AFTER].figures[figure]};
         add_change(&contrast);

@@ -34,7 +34,8 @@ static void drop_identical(struct pairing *pairing)
 struct pairing pair_columns(const struct selection sides[SIDES], uint64_t named)
 {
     struct arena *arena = sides->arena;
-    struct pairing pairing = {sides, .across = named | ~(sides[BEFORE].varying | sides[AFTER].varying)};
+    struct pairing pairing = {sides,
+                              .across = named | ~(sides[BEFORE].varying | sides[AFTER].varying)};
     number_names(&pairing);
     bool *paired = arena_new(arena, bool, sides[AFTER].columns.count);
     pairing.unpaired = sides[AFTER].columns.count;
@@ -43,7 +44,8 @@ struct pairing pair_columns(const struct selection sides[SIDES], uint64_t named)
         for (uint32_t i = 0; i < group->columns.count; i++) {
             uint32_t earlier = pairing.pairs.count;
             for (uint32_t j = 0; j < sides[AFTER].columns.count; j++) {
-                struct column_pair pair = {{group->columns.items[i], &sides[AFTER].columns.items[j]}};
+                struct column_pair pair = {
+                    {group->columns.items[i], &sides[AFTER].columns.items[j]}};
                 if (!columns_agree(pair.columns[BEFORE], pair.columns[AFTER], ~pairing.across))
                     continue;
                 array_push(arena, &pairing.pairs, pair);
@@ -60,7 +62,8 @@ struct pairing pair_columns(const struct selection sides[SIDES], uint64_t named)
 /* A copy of the column whose shader i is the original's `shaders[i]`, or missing for NONE. */
 static struct column reorder(struct arena *arena, const struct column *column, id_array shaders)
 {
-    struct column copy = {column->configuration, arena_raw(arena, uint8_t, shaders.count), NULL, {0}};
+    struct column copy = {
+        column->configuration, arena_raw(arena, uint8_t, shaders.count), NULL, {0}};
     for (uint32_t i = 0; i < shaders.count; i++)
         copy.status[i] = shaders.items[i] == NONE ? CELL_MISSING : column->status[shaders.items[i]];
     for (uint32_t figure = 0; figure < FIGURE_COUNT; figure++) {
@@ -96,8 +99,9 @@ struct matched *match_shaders(struct arena *arena, const struct pairing *pairing
         /* A shader that only the second side has is in no sample, so its application is unread. */
         const struct selected_shader *shader = before != NONE ? &sides[BEFORE].shaders.items[before]
                                                               : &sides[AFTER].shaders.items[after];
-        matched->changed += after != NONE && memcmp(shader->facts, sides[AFTER].shaders.items[after].facts,
-                                                    sizeof shader->facts) != 0;
+        matched->changed +=
+            after != NONE && memcmp(shader->facts, sides[AFTER].shaders.items[after].facts,
+                                    sizeof shader->facts) != 0;
         array_push(arena, &both->shaders, *shader);
         array_push(arena, &order[BEFORE], before);
         array_push(arena, &order[AFTER], after);

@@ -18,7 +18,13 @@ struct direction {
     struct spread absolute, relative;
 };
 
-enum verdict { VERDICT_UNCHANGED, VERDICT_TOO_FEW, VERDICT_INCONCLUSIVE, VERDICT_HELPED, VERDICT_HURT };
+enum verdict {
+    VERDICT_UNCHANGED,
+    VERDICT_TOO_FEW,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_HELPED,
+    VERDICT_HURT
+};
 
 struct change {
     double before, after;                   /* totals */

@@ -98,7 +98,8 @@ static bool write_curves(struct buffer *out, struct page_data *data, struct erro
         order[shader] = sort_key(~selection->shaders.items[shader].facts[FACT_PRESSURE], shader);
     sort_keys(order, count);
     buffer_puts(out, "\"curves\":{");
-    for (uint32_t i = 0; i < count && data->array_bytes < MOST_CURVE_BYTES && data->curves < MOST_CURVES; i++) {
+    for (uint32_t i = 0;
+         i < count && data->array_bytes < MOST_CURVE_BYTES && data->curves < MOST_CURVES; i++) {
         buffer_printf(out, "%s\n\"%u\":[", i ? "," : "", (uint32_t)order[i]);
         for (uint32_t j = 0; j < selection->columns.count; j++) {
             buffer_puts(out, j ? "," : "");
@@ -146,7 +147,8 @@ static void write_figures(struct buffer *out, const struct selection *selection,
         if (!isnan(column->figures[figure][shader]))
             write_number(out, rint(100 * column->figures[figure][shader]) / 100);
         else
-            escape_json(out, status == CELL_OK || status == CELL_MISSING ? "-" : cell_status_names[status]);
+            escape_json(
+                out, status == CELL_OK || status == CELL_MISSING ? "-" : cell_status_names[status]);
     }
 }
 

@@ -116,7 +116,7 @@ static bool add_cycles(struct document *document, const struct question *questio
         for (uint32_t first = 0; shaders.count && first < family.columns.count; first++) {
             uint32_t earlier = 0;
             while (!columns_agree(family.columns.items[earlier], family.columns.items[first],
-                              ~BIT(AXIS_REGS)))
+                                  ~BIT(AXIS_REGS)))
                 earlier++;
             if (earlier == first)
                 add_fewest_cycles(table, selection, &family, first, shaders);
