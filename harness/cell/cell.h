@@ -3,26 +3,26 @@
 #define HARNESS_CELL_CELL_H
 
 #include "harness/cell/pipeline.h"
-#include "harness/measure/checker.h"
-
-enum cell_outcome { OUTCOME_OK, OUTCOME_INFEASIBLE, OUTCOME_INVALID, OUTCOME_TIMEOUT, OUTCOME_CRASH };
+#include "harness/measure/cycles.h"
 
 /* The spilling problem of one register file, and its checked answer. */
-struct allocation {
-    const struct function *function;
-    struct analyses *analyses;
-    uint32_t regs;
+struct spilling {
+    struct allocation allocation; /* points into this struct */
     struct answer answer;
     struct residency residency;
     struct plan_counts counts;
 };
 
-/* Only `outcome`, `prepared` and `why` mean anything unless the outcome is ok. */
+/* Only `status`, `why` and `regs` mean anything unless the status is ok. */
 struct cell {
-    enum cell_outcome outcome;
+    enum cell_status status;
     struct error why;
+    uint32_t regs;
     const struct prepared *prepared;
-    struct allocation vector;
+    struct spilling vector;
+    bool planned;                  /* the strategy gave a plan, valid or not */
+    const struct machine *machine; /* NULL without assignment */
+    struct cycle_estimate cycles;
     uint64_t analysis_ns, strategy_ns, assign_ns;
 };
 
@@ -30,5 +30,8 @@ struct cell {
 bool cell_measure(struct arena *arena, struct pipeline *pipeline,
                   const struct configuration *configuration, const struct measures *measures,
                   struct cell *cell);
+
+/* Fails, naming the instruction that needs more, where no plan fits the function into `regs`. */
+bool check_feasible(const struct prepared *prepared, uint32_t regs, struct error *error);
 
 #endif

@@ -4,7 +4,7 @@
 #define HARNESS_CELL_PIPELINE_H
 
 #include "harness/cell/configuration.h"
-#include "util/text.h"
+#include "harness/measure/interpreter/profile.h"
 
 struct pipeline;
 
@@ -14,18 +14,31 @@ struct prepared {
     const struct function *function;
     struct analyses *analyses;
     double schedule_cost;
+    uint32_t least_regs;  /* below it a cell is infeasible */
+    bool profile_missing; /* a profile was asked for, but no run ended, so the estimate stands */
 };
 
-/* `sir` is the imported function's text, and `inputs` the text that supplies its uniforms, buffers
- * and trip counts, or empty. All three must outlive the pipeline. `name` is for messages. */
-struct pipeline *pipeline_new(const char *name, struct bytes sir, struct bytes inputs,
+/* `sir` is the imported function's text, and `sidecar` the text that supplies its uniforms, buffers
+ * and trip counts, or empty. `name` is for messages. */
+struct pipeline *pipeline_new(const char *name, struct bytes sir, struct bytes sidecar,
                               struct error *error);
+struct pipeline *pipeline_from_stored(const char *name, const struct stored_function *function,
+                                      struct error *error);
 void pipeline_free(struct pipeline *pipeline); /* NULL is fine */
 
 const struct function *pipeline_imported(const struct pipeline *pipeline);
+const struct inputs *pipeline_inputs(const struct pipeline *pipeline);
+const struct profile *pipeline_profile(struct pipeline *pipeline, enum seed_set seeds);
 
+/* Fails where the target cannot run the function with any k. */
 const struct prepared *pipeline_prepare(struct pipeline *pipeline,
                                         const struct configuration *configuration,
                                         struct error *error);
+
+/* Turns a k that is a share of the pressure into a number: rounded down, but feasible and within
+ * the target's budget. The pressure is that under the default schedule, so that all schedules are
+ * compared at the same k. */
+bool pipeline_resolve_regs(struct pipeline *pipeline, struct configuration *configuration,
+                           struct error *error);
 
 #endif

@@ -19,6 +19,7 @@ struct subject {
     struct configuration configuration;
     bool strategy_given;
     struct measures measures;
+    struct catalogue catalogue; /* with the plugins that were loaded */
     const struct prepared *prepared; /* for `configuration` */
 };
 
@@ -27,6 +28,9 @@ struct subject {
 enum exit_status subject_load(const struct arguments *arguments, struct subject *subject,
                               struct error *error);
 void subject_free(struct subject *subject);
+
+/* Fails where neither --regs nor --cell gave a k. */
+bool subject_has_regs(const struct subject *subject, struct error *error);
 
 /* Measures the subject's cell. A missing --regs is wrong usage, and a cell that is not ok fails. */
 enum exit_status subject_measure(const struct arguments *arguments, const struct subject *subject,

@@ -1,0 +1,170 @@
+#include "harness/cell/pipeline.h"
+
+#include "harness/peers/narrow.h"
+#include "ir/passes/lower.h"
+#include "ir/passes/schedule.h"
+#include "ir/sir.h"
+
+#include <string.h>
+
+struct stage {
+    struct configuration key;
+    struct function *owned;
+    struct prepared prepared;
+};
+
+struct pipeline {
+    struct arena arena;
+    struct function *imported;
+    struct inputs inputs;
+    const struct profile *measuring, *training;
+    ARRAY(struct stage *) stages;
+};
+
+struct pipeline *pipeline_new(const char *name, struct bytes sir, struct bytes sidecar,
+                              struct error *error)
+{
+    struct arena first = {0};
+    struct pipeline *pipeline = arena_new(&first, struct pipeline, 1);
+    pipeline->arena = first;
+    struct arena *arena = &pipeline->arena;
+    pipeline->imported = sir_read(name, sir, error);
+    if (pipeline->imported &&
+        (!sidecar.size ||
+         inputs_read(arena, arena_printf(arena, "%s.ini", name), sidecar, &pipeline->inputs, error)))
+        return pipeline;
+    pipeline_free(pipeline);
+    return NULL;
+}
+
+struct pipeline *pipeline_from_stored(const char *name, const struct stored_function *function,
+                                      struct error *error)
+{
+    struct arena scratch = {0};
+    struct bytes sir, sidecar = {function->sidecar, function->sidecar ? strlen(function->sidecar) : 0};
+    struct pipeline *pipeline = text_unpack(&scratch, function->sir, &sir, error)
+                                    ? pipeline_new(name, sir, sidecar, error)
+                                    : NULL;
+    arena_free(&scratch);
+    return pipeline;
+}
+
+void pipeline_free(struct pipeline *pipeline)
+{
+    if (!pipeline)
+        return;
+    for (uint32_t i = 0; i < pipeline->stages.count; i++) {
+        analyses_free(pipeline->stages.items[i]->prepared.analyses);
+        function_free(pipeline->stages.items[i]->owned);
+    }
+    function_free(pipeline->imported);
+    struct arena arena = pipeline->arena;
+    arena_free(&arena);
+}
+
+const struct function *pipeline_imported(const struct pipeline *pipeline)
+{
+    return pipeline->imported;
+}
+
+const struct inputs *pipeline_inputs(const struct pipeline *pipeline)
+{
+    return &pipeline->inputs;
+}
+
+const struct profile *pipeline_profile(struct pipeline *pipeline, enum seed_set seeds)
+{
+    const struct profile **cached =
+        seeds == SEEDS_MEASURING ? &pipeline->measuring : &pipeline->training;
+    if (!*cached) {
+        struct profile profile = profile_function(&pipeline->arena, pipeline->imported,
+                                                  &pipeline->inputs, seeds, DEFAULT_STEP_LIMIT);
+        *cached = arena_copy(&pipeline->arena, &profile, sizeof profile);
+    }
+    return *cached;
+}
+
+static void set_frequencies(struct pipeline *pipeline, struct stage *stage)
+{
+    struct function *f = stage->owned;
+    if (stage->key.frequency == FREQUENCY_PROFILE) {
+        const double *counts = pipeline_profile(pipeline, SEEDS_TRAINING)->block_counts;
+        stage->prepared.profile_missing = !counts;
+        for (block_id block = 0; counts && block < f->block_count; block++) {
+            f->blocks[block].frequency = counts[block];
+            f->blocks[block].frequency_given = true;
+        }
+    }
+    struct frequency_model model = stage->key.target->frequency_model;
+    model.hints = pipeline->inputs.hints.items;
+    model.hint_count = pipeline->inputs.hints.count;
+    estimate_frequencies(f, &model);
+}
+
+static bool lower(struct pipeline *pipeline, struct stage *stage, struct error *error)
+{
+    stage->owned = lower_for_target(pipeline->imported, stage->key.target, error);
+    if (stage->owned)
+        set_frequencies(pipeline, stage);
+    stage->prepared.unscheduled = stage->owned;
+    return stage->owned != NULL;
+}
+
+/* Wide values are split last, because no schedule moves what that leaves. */
+static bool derive(struct pipeline *pipeline, struct stage *stage, struct error *error)
+{
+    struct configuration earlier = stage->key;
+    earlier.split_wide = false;
+    if (!stage->key.split_wide)
+        earlier.schedule = SCHEDULE_SOURCE;
+    const struct prepared *from = pipeline_prepare(pipeline, &earlier, error);
+    if (!from)
+        return false;
+    stage->prepared = *from;
+    stage->owned = stage->key.split_wide ? narrow_values(from->function)
+                                         : schedule_for_pressure(from->function);
+    return true;
+}
+
+/* Whether the two configurations give strategies the same function. */
+static bool share_function(const struct configuration *a, const struct configuration *b)
+{
+    return a->target == b->target && a->split_wide == b->split_wide &&
+           a->frequency == b->frequency && a->schedule == b->schedule;
+}
+
+const struct prepared *pipeline_prepare(struct pipeline *pipeline,
+                                        const struct configuration *configuration,
+                                        struct error *error)
+{
+    for (uint32_t i = pipeline->stages.count; i-- > 0;)
+        if (share_function(&pipeline->stages.items[i]->key, configuration))
+            return &pipeline->stages.items[i]->prepared;
+    struct stage *stage = arena_new(&pipeline->arena, struct stage, 1);
+    stage->key = *configuration;
+    bool first = configuration->schedule == SCHEDULE_SOURCE && !configuration->split_wide;
+    if (!(first ? lower(pipeline, stage, error) : derive(pipeline, stage, error)))
+        return NULL;
+    stage->prepared.function = stage->owned;
+    stage->prepared.analyses = analyses_new(stage->owned);
+    stage->prepared.least_regs = least_assignable_regs(stage->owned, NULL);
+    array_push(&pipeline->arena, &pipeline->stages, stage);
+    return &stage->prepared;
+}
+
+bool pipeline_resolve_regs(struct pipeline *pipeline, struct configuration *configuration,
+                           struct error *error)
+{
+    if (!configuration->percent)
+        return true;
+    struct configuration usual = *configuration;
+    usual.schedule = SCHEDULE_PRESSURE;
+    const struct prepared *prepared = pipeline_prepare(pipeline, &usual, error);
+    if (!prepared)
+        return false;
+    uint32_t share = (uint32_t)(get_pressure(prepared->analyses)->peak * usual.percent / 100);
+    uint32_t feasible = MAX(share, MAX(prepared->least_regs, 1));
+    configuration->regs = MIN(feasible, usual.target->registers.budget);
+    configuration->percent = 0;
+    return true;
+}

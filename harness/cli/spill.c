@@ -1,0 +1,55 @@
+#include "harness/cli/subject.h"
+
+static const struct flag spill_flags[] = {
+    {"assigned", 0, NULL, "print the code with its registers, slots and moves"},
+    {"output", 'o', "FILE", "write to a file"},
+    {0},
+};
+
+/* A refused plan is printed too, as the message's line numbers are its own. */
+static bool is_printable(const struct cell *cell)
+{
+    const struct plan *plan = &cell->vector.answer.plan;
+    for (uint32_t at = 0; cell->planned && at < plan->edits.count; at++)
+        if (plan->edits.items[at].kind >= EDIT_KIND_COUNT || plan->edits.items[at].value >= cell->prepared->function->value_count)
+            return false;
+    return cell->planned;
+}
+
+static enum exit_status print_plan(const struct arguments *arguments, struct subject *subject, struct error *error)
+{
+    bool assigned = flag_value(arguments, "assigned");
+    subject->measures.assign = subject->measures.assign || assigned;
+    struct cell cell;
+    enum exit_status status = subject_measure(arguments, subject, &cell, error);
+    if (!is_printable(&cell))
+        return status;
+    struct buffer out = {.arena = arguments->arena};
+    if (assigned && cell.machine)
+        machine_print(&out, cell.machine, &cell.vector.answer.plan);
+    else
+        sir_print(&out, cell.prepared->function, &cell.vector.answer.plan, SIR_ALL_FREQUENCIES);
+    enum exit_status written = write_output(arguments, buffer_bytes(&out), error);
+    return MAX(status, written);
+}
+
+static enum exit_status spill(const struct arguments *arguments, struct error *error)
+{
+    struct subject subject;
+    enum exit_status status = subject_load(arguments, &subject, error);
+    if (status == EXIT_OK)
+        status = print_plan(arguments, &subject, error);
+    subject_free(&subject);
+    return status;
+}
+
+const struct command spill_command = {
+    .name = "spill",
+    .operands = "FILE",
+    .most_operands = 1,
+    .summary = "Print a shader with one strategy's spills, fills and remats",
+    .details = "The plan is checked. One that is refused is still printed, and the exit status is 1.",
+    .example = "spill blur.frag --strategy braun-hack --regs 24",
+    .flags = {configuration_flags, subject_flags, spill_flags},
+    .run = spill,
+};

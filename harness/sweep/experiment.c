@@ -1,0 +1,116 @@
+/* Experiment files. docs/experiments.md lists the keys. */
+#include "harness/sweep/settings.h"
+#include "util/ini.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct section {
+    const char *name, *keys;
+} sections[] = {
+    {"corpus", "path define include constant value-numbering"},
+    {"filter", "match exclude stage min-instructions max-instructions min-pressure max-pressure "
+               "sample seed"},
+    {"axes", "strategy regs target schedule remat freq wide"},
+    {"run", "plugin timeout memory assign execute verify curves repeat"},
+};
+
+bool settings_have(const setting_array *settings, const char *name)
+{
+    for (uint32_t i = 0; i < settings->count; i++)
+        if (strcmp(settings->items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static const char *key_in(struct arena *arena, const struct section *section, const char *key,
+                          struct error *error)
+{
+    string_array keys = text_split(arena, section->keys, " ");
+    uint32_t row = names_find(names_listed(keys), "key", key, error);
+    return row == NONE ? NULL : keys.items[row];
+}
+
+static const char *setting_name(struct arena *arena, const struct ini_entry *entry,
+                                struct error *error)
+{
+    uint32_t own = names_find(NAMES_IN(sections, COUNT_OF(sections), name), "section", entry->section, error);
+    if (own == NONE && *entry->section)
+        return NULL;
+    const char *name = own == NONE ? NULL : key_in(arena, &sections[own], entry->key, error);
+    if (name)
+        return name;
+    if (own == NONE)
+        error_set(error, NULL, 0, "'%s' stands before any section", entry->key);
+    for (size_t other = 0; other < COUNT_OF(sections); other++)
+        if (key_in(arena, &sections[other], entry->key, NULL))
+            error_set(error, NULL, 0, "'%s' belongs in [%s]", entry->key, sections[other].name);
+    return NULL;
+}
+
+/* Takes out each "folder/.." and ".", so that a shader has the name that `run` would give it. */
+static const char *tidy_path(struct arena *arena, const char *path)
+{
+    string_array parts = text_split(arena, path, "/"), kept = {0};
+    for (uint32_t i = 0; i < parts.count; i++) {
+        if (!strcmp(parts.items[i], "..") && kept.count && strcmp(array_last(&kept), "..") != 0)
+            kept.count--;
+        else if (strcmp(parts.items[i], ".") != 0)
+            array_push(arena, &kept, parts.items[i]);
+    }
+    const char *tidy = kept.count ? "" : ".";
+    for (uint32_t i = 0; i < kept.count; i++)
+        tidy = arena_printf(arena, "%s%s%s", tidy, i || *path == '/' ? "/" : "", kept.items[i]);
+    char real[PATH_MAX], real_tidy[PATH_MAX];
+    bool same = realpath(path, real) && realpath(tidy, real_tidy) && !strcmp(real, real_tidy);
+    return same ? tidy : path;
+}
+
+/* What is not beside the experiment stays as it is: it may name something built in. */
+static const char *path_beside(struct arena *arena, const char *experiment, const char *path)
+{
+    const char *slash = strrchr(experiment, '/');
+    if (*path == '/' || !slash)
+        return path;
+    const char *joined = arena_printf(arena, "%.*s/%s", (int)(slash - experiment), experiment, path);
+    return access(joined, F_OK) == 0 ? tidy_path(arena, joined) : path;
+}
+
+static void add_setting(struct arena *arena, struct setting setting, setting_array *settings)
+{
+    bool is_target = !strcmp(setting.name, "target");
+    bool is_path = !strcmp(setting.name, "path") || !strcmp(setting.name, "include") ||
+                   !strcmp(setting.name, "plugin");
+    const char *whole = setting.value;
+    bool is_list = is_target || (is_path && access(path_beside(arena, setting.file, whole), F_OK) != 0);
+    string_array values = text_split(arena, whole, is_list ? "," : "");
+    for (uint32_t i = 0; i < values.count; i++) {
+        setting.value = values.items[i];
+        if (is_path || (is_target && strpbrk(setting.value, "./")))
+            setting.value = path_beside(arena, setting.file, setting.value);
+        array_push(arena, settings, setting);
+    }
+}
+
+bool experiment_read(struct arena *arena, const char *path, struct bytes text,
+                     setting_array *settings, struct error *error)
+{
+    ini_entries entries = {0};
+    if (!ini_read(arena, path, text, &entries, error))
+        return false;
+    if (!entries.count)
+        return fail_at(error, path, 0, "the experiment is empty");
+    const setting_array given = *settings;
+    for (const struct ini_entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+        const char *name = setting_name(arena, entry, error);
+        if (!name)
+            return fail_at(error, path, entry->line, "%s", error->message);
+        if (!text_split(arena, entry->value, ",").count)
+            return fail_at(error, path, entry->line, "%s has no value", name);
+        if (!settings_have(&given, name) || !strcmp(name, "plugin"))
+            add_setting(arena, (struct setting){name, entry->value, path, entry->line}, settings);
+    }
+    return true;
+}
