@@ -14,6 +14,7 @@ static const struct flag run_flags[] = {
     {"db", 0, "FILE", "the database (default: " DEFAULT_DATABASE ")"},
     {"experiment", 'e', "FILE.ini", "take settings from a file; flags and paths replace its own"},
     {"dry-run", 0, NULL, "import, count the cells and store nothing"},
+    {"check-settings", 0, NULL, "only check the flags and the experiment file"},
     {"force", 0, NULL, "import and measure again what the database has"},
     {"shard", 0, "I/N", "run the I-th of N parts, from 1, for `merge`"},
     {"no-execute", 0, NULL, "do not run the shaders: no executed_spills and executed_fills"},
@@ -116,7 +117,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     if (!flag_jobs(arguments, &sweep.jobs, error) || !flag_shard(arguments, &sweep, error))
         return EXIT_USAGE;
     enum exit_status status = read_study(arguments, &study, &sweep.trials, error);
-    if (status != EXIT_OK)
+    if (status != EXIT_OK || flag_value(arguments, "check-settings"))
         return status;
     const char *database = flag_value(arguments, "db") ? flag_value(arguments, "db") : DEFAULT_DATABASE;
     if (!sweep.dry_run || access(database, F_OK) == 0) {
