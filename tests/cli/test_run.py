@@ -1,0 +1,179 @@
+"""The sweep: what it stores, what it leaves out when run again, and what it refuses."""
+
+import csv
+import os
+import pty
+import shutil
+import subprocess
+
+import pytest
+from sweeps import CASES, STRAIGHT, column, query, results
+
+ONE = ["--strategy", "braun-hack", "--regs", "3"]
+
+
+@pytest.fixture
+def db(tmp_path):
+    return tmp_path / "spillbench.db"
+
+
+def test_defaults_are_every_default_strategy_at_five_budgets(spillbench, db):
+    spillbench("run", STRAIGHT)
+    listed = spillbench("list", "strategies").stdout.splitlines()
+    defaults = [line.split()[0] for line in listed if line.endswith("(runs by default)")]
+    assert {"braun-hack", "hack-thesis", "linear-scan", "everywhere"} <= set(defaults)
+    assert set(query(db, "SELECT strategy, regs, target, schedule, remat FROM results")) == {
+        (name, k, "generic", "pressure", "const") for name in defaults for k in (16, 24, 32, 48, 64)
+    }
+
+
+def test_no_cell_beats_the_known_optimum_and_below_the_least_k_none_is_feasible(spillbench, db):
+    done = spillbench("run", CASES, "--regs", "1..13", "--remat", "none", "--verify", "exec")
+    assert "braun-hack" in done.stdout and done.stderr == ""
+    for answer in csv.DictReader((CASES / "answers.csv").open()):
+        where = "FROM results WHERE shader = ? AND regs = ?"
+        shader, least = str(CASES / answer["file"]), int(answer["least_regs"])
+        rows = query(db, f"SELECT traffic, pressure_before {where}", shader, int(answer["regs"]))
+        assert rows and min(rows)[0] >= float(answer["least_traffic"])
+        assert {row[1] for row in rows} == {int(answer["pressure"])}
+        assert set(query(db, f"SELECT status, traffic {where}", shader, least - 1)) == {
+            ("infeasible", None)
+        }
+
+
+def test_metrics_and_curve_of_a_plan_worked_by_hand(spillbench, db):
+    # Six values are stored once, and their nine reads each load.
+    spillbench("run", STRAIGHT, "--strategy", "everywhere:pick=all", "--regs", "2")
+    metrics = "spills, fills, traffic, executed_spills, executed_fills, pressure_after, regs_used"
+    assert query(db, f"SELECT {metrics} FROM results") == [(6, 9, 15, 6, 9, 2, 2)]
+    before = column(db, "SELECT before FROM pressure_curves ORDER BY point")
+    assert before == [1, 2, 3, 4, 4, 3, 4, 5, 5, 3, 2, 1, 0]
+
+
+def test_a_second_run_measures_only_what_is_missing(spillbench):
+    assert "1 measured now and 0 found" in spillbench("run", STRAIGHT, *ONE).stdout
+    assert "1 measured now and 1 found" in spillbench("run", STRAIGHT, *ONE, "-k", "4").stdout
+    assert "0 measured now and 1 found" in spillbench("run", STRAIGHT, *ONE).stdout
+    assert "1 measured now and 0 found" in spillbench("run", STRAIGHT, *ONE, "--force").stdout
+
+
+def test_an_edited_shader_shows_no_stale_figure_nor_does_its_undoing(spillbench, db, tmp_path):
+    for frequency in (1, 5, 1):
+        (tmp_path / "a.sir").write_text(STRAIGHT.read_text().replace("freq=1", f"freq={frequency}"))
+        spillbench("run", "a.sir", *ONE)
+        assert column(db, "SELECT traffic FROM results") == [4 * frequency]
+
+
+def test_an_edited_target_shows_no_stale_figure(spillbench, db, tmp_path, root):
+    generic = (root / "ir" / "targets" / "generic.ini").read_text()
+    assert "\nload = 1\n" in generic
+    for price in (1, 11):
+        (tmp_path / "my.ini").write_text(generic.replace("\nload = 1\n", f"\nload = {price}\n"))
+        spillbench("run", STRAIGHT, *ONE, "--target", "my.ini")
+        assert column(db, "SELECT cost FROM results") == [2 + 2 * price]
+
+
+def test_what_was_switched_off_is_measured_when_it_is_asked_for(spillbench, db):
+    sql = "SELECT regs_used, executed_fills FROM results"
+    spillbench("run", STRAIGHT, *ONE, "--no-assign", "--no-execute")
+    assert query(db, sql) == [(None, None)]
+    spillbench("run", STRAIGHT, *ONE, "--repeat", "3")
+    assert query(db, sql) == [(3, 2)]
+
+
+def test_curves_are_shortened_unless_asked_for_in_full(spillbench, db):
+    spillbench("generate", "--instructions", "1000", "-o", "long.sir")
+    sql = "SELECT count(*), max(before), max(after) FROM pressure_curves"
+    spillbench("run", "long.sir", "-s", "braun-hack", "-k", "32")
+    [(size, *peaks)] = query(db, "SELECT instructions, pressure_before, pressure_after FROM results")
+    [(points, *curve_peaks)] = query(db, sql)
+    assert points <= 256 < size and curve_peaks == peaks
+    spillbench("run", "long.sir", "-s", "braun-hack", "-k", "32", "--curves", "full")
+    assert query(db, sql) == [(size, *peaks)]
+
+
+def test_identical_shaders_run_once_under_the_first_name(spillbench, db, tmp_path):
+    shader = "#version 450\nlayout(location = 0) out vec4 c;\nvoid main() { c = gl_FragCoord; }\n"
+    (tmp_path / "b.frag").write_text(shader)
+    (tmp_path / "a.frag").write_text(shader + "// a copy\n")
+    assert "1 identical shader" in spillbench("run", "b.frag", "a.frag", "-k", "8").stdout
+    assert column(db, "SELECT DISTINCT shader FROM results") == ["a.frag"]
+    assert column(db, "SELECT shader FROM shaders ORDER BY 1") == ["a.frag", "b.frag"]
+
+
+def test_a_target_is_swept_over_its_occupancy_steps(spillbench, db):
+    spillbench("run", STRAIGHT, "--strategy", "braun-hack", "--target", "mali-valhall")
+    assert column(db, "SELECT regs FROM results ORDER BY regs") == [32, 64]
+
+
+def test_a_profile_replaces_the_estimate(spillbench, tmp_path):
+    (tmp_path / "a.sir").write_text(
+        "function f {\n@e\n%c = const 0\nbr %c, @never, @always\n@never\nret\n@always\nret\n}\n"
+    )
+    assert "@always freq=0.5" in spillbench("import", "a.sir").stdout
+    assert "@always freq=1" in spillbench("import", "a.sir", "--freq", "profile").stdout
+
+
+def test_bad_inputs_are_named_and_the_rest_is_stored(spillbench, db, tmp_path):
+    (tmp_path / "bad.sir").write_text("function f {\n@e\n  op %nowhere\n  ret\n}\n")
+    (tmp_path / "empty").mkdir()
+    for _ in range(2):
+        done = spillbench("run", "bad.sir", "empty", "missing.spv", STRAIGHT, *ONE, status=1)
+        assert all(text in done.stderr for text in ("bad.sir:3:", "empty:", "missing.spv:"))
+        assert column(db, "SELECT traffic FROM results") == [4]
+        assert column(db, "SELECT count(*) FROM shaders WHERE status != 'ok'") == [3]
+
+
+@pytest.mark.parametrize(
+    ("flags", "told"),
+    [
+        (["--strategy", "braun-hak"], "braun-hack"),
+        (["--strategy", "braun-hack:stor=def"], "store"),
+        (["--strategy", "exec:"], "needs a command"),
+        (["--regs", "0"], "from 1"),
+        (["--regs", "16,x"], "'x'"),
+        (["--regs", ""], "missing"),
+        (["--regs", "64..16"], "rising"),
+        (["--regs", "1..60000", "--remat", "none,const"], "configurations"),
+        (["--regs", "65", "--target", "mali-valhall"], "64"),
+        (["--schedule", "presure"], "pressure"),
+        (["--jobs", "0"], "--jobs"),
+        (["--timeout", "-1"], "timeout"),
+        (["--shard", "0/2"], "--shard"),
+        (["--shard", "3/2"], "--shard"),
+        (["--verify", "exec", "--no-assign"], "assignment"),
+    ],
+)
+def test_wrong_usage_is_refused_before_any_work(spillbench, db, flags, told):
+    assert told in spillbench("run", STRAIGHT, *flags, status=2).stderr
+    assert not db.exists()
+
+
+@pytest.mark.parametrize("programs", [2, 30])
+def test_merged_shards_equal_the_whole(spillbench, tmp_path, programs):
+    spillbench("generate", "--count", programs, "--blocks", "8", "-o", "made")
+    spillbench("run", "made", "-k", "12,50%", "--db", "whole.db", "--jobs", "1")
+    for shard in (1, 2, 3):
+        spillbench("run", "made", "-k", "12,50%", "--shard", f"{shard}/3", "--db", f"{shard}.db")
+    parts = [len(results(tmp_path / f"{shard}.db")) for shard in (1, 2, 3)]
+    spillbench("merge", "merged.db", "1.db", "2.db", "3.db")
+    whole = results(tmp_path / "whole.db")
+    assert results(tmp_path / "merged.db") == whole
+    assert sum(parts) == len(whole) and min(parts) > 0
+
+
+def test_progress_is_shown_on_a_terminal(program, tmp_path):
+    reading, writing = pty.openpty()
+    subprocess.run([program, "run", STRAIGHT], cwd=tmp_path, stderr=writing, check=True)
+    os.close(writing)
+    assert b" cells" in os.read(reading, 65536)
+    os.close(reading)
+
+
+def test_reproduce_needs_no_shader_or_tool(spillbench, db, tmp_path):
+    shutil.copytree(CASES, tmp_path / "cases")
+    spillbench("run", "cases", "-s", "braun-hack", "-k", "3,60%", "-t", "generic,apple-agx")
+    shutil.rmtree(tmp_path / "cases")
+    before = db.read_bytes()
+    assert "52 equal, 0 different" in spillbench("reproduce", db, env={"PATH": ""}).stdout
+    assert db.read_bytes() == before
