@@ -12,7 +12,8 @@ enum { OPTION_WEIGH };
 enum { WEIGH_FREQUENCY, WEIGH_COUNT };
 
 static const struct strategy_option options[] = {
-    [OPTION_WEIGH] = {"weigh", OPTION_CHOICE, "frequency", "what a read counts for", "frequency count", 0, 0},
+    [OPTION_WEIGH] = {"weigh", OPTION_CHOICE, "frequency", "what a read counts for",
+                      "frequency count", 0, 0},
 };
 
 struct state {
@@ -59,7 +60,8 @@ static void choose_in_block(struct state *s, block_id block, struct sparse_set *
     sparse_set_clear(live);
     for_each_id (value, live_out(get_liveness(s->request->analyses), block))
         sparse_set_add(live, value);
-    for (instruction_id i = f->blocks[block].terminator + 1; i-- > f->blocks[block].first_non_phi;) {
+    for (instruction_id i = f->blocks[block].terminator + 1;
+         i-- > f->blocks[block].first_non_phi;) {
         bool holds_operands = f->instructions[i].early_clobber;
         for_each_result (value, f, i)
             sparse_set_remove(live, value);
@@ -85,7 +87,8 @@ static void close_over_phis(struct state *s)
     for_each_block (block, s->f)
         for_each_phi (phi, s->f, block)
             for_each_id (operand, uses_of(s->f, phi))
-                parent[union_find_root(parent, operand)] = union_find_root(parent, phi_result(s->f, phi));
+                parent[union_find_root(parent, operand)] =
+                    union_find_root(parent, phi_result(s->f, phi));
     for (value_id value = 0; value < s->f->value_count; value++)
         if (bitset_has(s->in_memory, value))
             bitset_add(s->in_memory, union_find_root(parent, value));
@@ -117,7 +120,8 @@ static bool run(const struct request *request, struct answer *answer, struct err
 {
     (void)error;
     const struct function *f = request->function;
-    struct state s = {request, f, arena_new(request->arena, double, f->value_count), bitset_new(request->arena, f->value_count)};
+    struct state s = {request, f, arena_new(request->arena, double, f->value_count),
+                      bitset_new(request->arena, f->value_count)};
     struct sparse_set live = sparse_set_new(request->arena, f->value_count);
     count_reads(&s);
     for_each_block (block, f)

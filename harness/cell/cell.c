@@ -77,7 +77,8 @@ static bool assign(struct arena *arena, const struct trial *trial, const struct 
         arena_free(&scratch);
     }
     cell->machine = machine;
-    return check_machine(machine, check->plan, check->regs, target->registers.aligned, &cell->why) ||
+    return check_machine(machine, check->plan, check->regs, target->registers.aligned,
+                         &cell->why) ||
            fail(&cell->why, "after assignment: %s", cell->why.message);
 }
 

@@ -84,7 +84,9 @@ static const char *script_for(const struct trial *trial, const struct request *r
     const struct prices *prices = &request->prices;
     /* In the shell's place, the program dies with us. Only a lone command can take that place. */
     bool lone = !strpbrk(command, "|&;(){}\n") && strcspn(command, "=") >= strcspn(command, " ") &&
-                access(find_program(request->arena, arena_substring(request->arena, command, strcspn(command, " "))), X_OK) == 0;
+                access(find_program(request->arena, arena_substring(request->arena, command,
+                                                                    strcspn(command, " "))),
+                       X_OK) == 0;
     return arena_printf(request->arena,
                         "ulimit -d %llu; export SPILLBENCH_REGS=%u SPILLBENCH_REMAT=%s "
                         "SPILLBENCH_ALIGNED=%d SPILLBENCH_PRICES='%.17g %.17g %.17g %.17g'; %s%s",
@@ -105,7 +107,8 @@ static enum cell_status run_command(const struct trial *trial, struct arena *are
         return CELL_OK;
     enum { TAIL = 400 };
     struct bytes errors = process->errors;
-    string_array lines = text_split(arena, errors.data + errors.size - MIN(errors.size, (size_t)TAIL), "\n");
+    string_array lines =
+        text_split(arena, errors.data + errors.size - MIN(errors.size, (size_t)TAIL), "\n");
     error_set(error, NULL, 0, "the command ended with status %d%s%s", process->status,
               lines.count ? ": " : "", lines.count ? array_last(&lines) : "");
     return CELL_CRASH;
@@ -118,7 +121,8 @@ enum cell_status command_strategy_attempt(const struct trial *trial, const struc
     struct buffer input = {.arena = arena};
     sir_print(&input, request->function, NULL, SIR_ALL_FREQUENCIES);
     const char *argv[] = {"/bin/sh", "-c", script_for(trial, request), NULL};
-    struct process process = {.argv = argv, .input = buffer_bytes(&input), .seconds = trial_seconds(trial)};
+    struct process process = {
+        .argv = argv, .input = buffer_bytes(&input), .seconds = trial_seconds(trial)};
     attempt->strategy_ns = UINT64_MAX;
     for (uint32_t run = 0; run < MAX(trial->measures.repeat, 1); run++) {
         enum cell_status status = run_command(trial, arena, &process, error);
@@ -128,7 +132,8 @@ enum cell_status command_strategy_attempt(const struct trial *trial, const struc
     }
     struct plan_lines *lines = arena_new(arena, struct plan_lines, 1);
     attempt->lines = lines;
-    return sir_read_plan(arena, request->function, "plan", process.output, &attempt->answer.plan, lines, error)
+    return sir_read_plan(arena, request->function, "plan", process.output, &attempt->answer.plan,
+                         lines, error)
                ? CELL_OK
                : CELL_INVALID;
 }

@@ -30,8 +30,8 @@ struct pipeline *pipeline_new(const char *name, struct bytes sir, struct bytes s
     struct arena *arena = &pipeline->arena;
     pipeline->imported = sir_read(name, sir, error);
     if (pipeline->imported &&
-        (!sidecar.size ||
-         inputs_read(arena, arena_printf(arena, "%s.ini", name), sidecar, &pipeline->inputs, error)))
+        (!sidecar.size || inputs_read(arena, arena_printf(arena, "%s.ini", name), sidecar,
+                                      &pipeline->inputs, error)))
         return pipeline;
     pipeline_free(pipeline);
     return NULL;
@@ -41,7 +41,8 @@ struct pipeline *pipeline_from_stored(const char *name, const struct stored_func
                                       struct error *error)
 {
     struct arena scratch = {0};
-    struct bytes sir, sidecar = {function->sidecar, function->sidecar ? strlen(function->sidecar) : 0};
+    struct bytes sir,
+        sidecar = {function->sidecar, function->sidecar ? strlen(function->sidecar) : 0};
     struct pipeline *pipeline = text_unpack(&scratch, function->sir, &sir, error)
                                     ? pipeline_new(name, sir, sidecar, error)
                                     : NULL;

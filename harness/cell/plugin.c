@@ -34,11 +34,13 @@ static bool is_well_formed(const struct strategy *strategy)
 static bool check_strategy(const char *path, const struct strategy *strategy, struct error *error)
 {
     if (!strategy)
-        return fail_at(error, path, 0, "it does not define 'const struct strategy " PLUGIN_SYMBOL "'");
-    if (strategy->interface != SPILLBENCH_INTERFACE)
         return fail_at(error, path, 0,
-                       "it was built for interface version %u, and this program has %d: build it again",
-                       strategy->interface, SPILLBENCH_INTERFACE);
+                       "it does not define 'const struct strategy " PLUGIN_SYMBOL "'");
+    if (strategy->interface != SPILLBENCH_INTERFACE)
+        return fail_at(
+            error, path, 0,
+            "it was built for interface version %u, and this program has %d: build it again",
+            strategy->interface, SPILLBENCH_INTERFACE);
     return is_well_formed(strategy) ||
            fail_at(error, path, 0,
                    "a strategy needs a name without ':,=|', a summary, a run function and at most "
@@ -104,8 +106,12 @@ static void run_isolated(void *context, int channel)
                                  trial->measures.repeat, &attempt, &error);
     fflush(NULL);
     const struct answer *answer = &attempt.answer;
-    struct outcome outcome = {answered,           answer->has_lower_bound, answer->time_limited,
-                              answer->lower_bound, attempt.analysis_ns,     attempt.strategy_ns};
+    struct outcome outcome = {answered,
+                              answer->has_lower_bound,
+                              answer->time_limited,
+                              answer->lower_bound,
+                              attempt.analysis_ns,
+                              attempt.strategy_ns};
     struct arena arena = {0};
     struct buffer reply = {.arena = &arena};
     wire_put(&reply, &outcome, sizeof outcome);
@@ -139,7 +145,8 @@ static enum cell_status read_reply(struct bytes reply, const struct request *req
     bool whole = wire_take_into(&reply, &outcome, sizeof outcome);
     const char *message = wire_take_text(&reply);
     if (whole && !outcome.answered) {
-        error_set(error, NULL, 0, "the plugin failed: %s", message && *message ? message : "it gave no reason");
+        error_set(error, NULL, 0, "the plugin failed: %s",
+                  message && *message ? message : "it gave no reason");
         return CELL_CRASH;
     }
     if (!whole || !read_plan(&reply, request, &attempt->answer.plan) ||
@@ -171,7 +178,7 @@ enum cell_status plugin_attempt(const struct trial *trial, const struct request 
         return read_reply(reply, request, attempt, error);
     if (wall_ns() >= request->deadline)
         return trial_timed_out(trial, error);
-    error_set(error, NULL, 0, "the plugin %s; it may use %u MB", describe_ending(request->arena, status),
-              trial_megabytes(trial));
+    error_set(error, NULL, 0, "the plugin %s; it may use %u MB",
+              describe_ending(request->arena, status), trial_megabytes(trial));
     return CELL_CRASH;
 }

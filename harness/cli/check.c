@@ -5,8 +5,10 @@
 #include <string.h>
 
 /* The plan may be for the original's own order, or for the one that `spill` would give it. */
-static const struct prepared *read_plan(const struct arguments *arguments, const struct subject *subject, const char *path,
-                                        struct plan *plan, struct plan_lines *lines, struct error *error)
+static const struct prepared *read_plan(const struct arguments *arguments,
+                                        const struct subject *subject, const char *path,
+                                        struct plan *plan, struct plan_lines *lines,
+                                        struct error *error)
 {
     struct arena *arena = arguments->arena;
     struct bytes text;
@@ -24,12 +26,14 @@ static const struct prepared *read_plan(const struct arguments *arguments, const
         return prepared;
     /* The order that matched for longer is the one that was meant. */
     size_t line_at = strlen(path) + 1;
-    if (strverscmp(other.message + MIN(line_at, strlen(other.message)), error->message + MIN(line_at, strlen(error->message))) > 0)
+    if (strverscmp(other.message + MIN(line_at, strlen(other.message)),
+                   error->message + MIN(line_at, strlen(error->message))) > 0)
         *error = other;
     return NULL;
 }
 
-static bool judge(const struct arguments *arguments, const struct subject *subject, const char *path, struct error *error)
+static bool judge(const struct arguments *arguments, const struct subject *subject,
+                  const char *path, struct error *error)
 {
     const struct configuration *configuration = &subject->configuration;
     struct plan plan;
@@ -45,11 +49,15 @@ static bool judge(const struct arguments *arguments, const struct subject *subje
                           .path = path,
                           .lines = &lines};
     struct residency residency;
-    if (!check_plan(arguments->arena, &check, &residency, error) || !check_feasible(prepared, check.regs, error))
+    if (!check_plan(arguments->arena, &check, &residency, error) ||
+        !check_feasible(prepared, check.regs, error))
         return false;
-    struct plan_counts counts = plan_count(check.function, &plan, get_home_slots(check.analyses), &configuration->target->prices, NULL);
-    printf("ok: spills=%u fills=%u remats=%u slot_copies=%u weighted_spills=%.15g weighted_fills=%.15g traffic=%.15g cost=%.15g pressure_after=%u\n",
-           counts.spills, counts.fills, counts.remats, counts.slot_copies, counts.weighted_spills, counts.weighted_fills, counts.traffic, counts.cost, residency.peak);
+    struct plan_counts counts = plan_count(check.function, &plan, get_home_slots(check.analyses),
+                                           &configuration->target->prices, NULL);
+    printf("ok: spills=%u fills=%u remats=%u slot_copies=%u weighted_spills=%.15g "
+           "weighted_fills=%.15g traffic=%.15g cost=%.15g pressure_after=%u\n",
+           counts.spills, counts.fills, counts.remats, counts.slot_copies, counts.weighted_spills,
+           counts.weighted_fills, counts.traffic, counts.cost, residency.peak);
     return true;
 }
 
@@ -73,8 +81,9 @@ const struct command check_command = {
     .least_operands = 1,
     .most_operands = 2,
     .summary = "Check a plan against its function, and count it",
-    .details = "SPILLED.sir must be the original with edits and memory phis, and nothing else changed.\n"
-               "Without --schedule it may have the original's order or that of the default schedule.",
+    .details =
+        "SPILLED.sir must be the original with edits and memory phis, and nothing else changed.\n"
+        "Without --schedule it may have the original's order or that of the default schedule.",
     .example = "check blur.sir blur-spilled.sir --regs 24",
     .flags = {configuration_flags, subject_flags},
     .run = check,

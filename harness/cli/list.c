@@ -10,8 +10,11 @@ static const struct flag list_flags[] = {
 
 static void list_option(struct arena *arena, const struct strategy_option *option)
 {
-    const char *values = option->type == OPTION_CHOICE ? option->choices : arena_printf(arena, "%.15g to %.15g", option->least, option->most);
-    printf("    %-22s %s (%s)\n", arena_printf(arena, "%s=%s", option->name, option->initial), option->summary, values);
+    const char *values = option->type == OPTION_CHOICE
+                             ? option->choices
+                             : arena_printf(arena, "%.15g to %.15g", option->least, option->most);
+    printf("    %-22s %s (%s)\n", arena_printf(arena, "%s=%s", option->name, option->initial),
+           option->summary, values);
 }
 
 static void list_strategies(struct catalogue *catalogue)
@@ -21,7 +24,8 @@ static void list_strategies(struct catalogue *catalogue)
         bool is_default = false;
         for (const char *const *name = default_strategies; *name; name++)
             is_default = is_default || !strcmp(*name, strategy->name);
-        printf("%-16s %s%s\n", strategy->name, strategy->summary, is_default ? " (runs by default)" : "");
+        printf("%-16s %s%s\n", strategy->name, strategy->summary,
+               is_default ? " (runs by default)" : "");
         for (uint32_t option = 0; option < strategy->option_count; option++)
             list_option(catalogue->arena, &strategy->options[option]);
     }
@@ -41,7 +45,8 @@ static void list_targets(struct catalogue *catalogue)
 static void list_metrics(struct catalogue *catalogue)
 {
     (void)catalogue;
-    for (const struct metric_column *column = metric_columns; column < metric_columns + METRIC_COUNT; column++)
+    for (const struct metric_column *column = metric_columns;
+         column < metric_columns + METRIC_COUNT; column++)
         printf("%-16s %s (%s)\n", column->name, column->meaning, column->unit);
 }
 
@@ -49,7 +54,8 @@ static void list_opcodes(struct catalogue *catalogue)
 {
     (void)catalogue;
     for (const struct opcode_info *info = opcode_table; info < opcode_table + OPCODE_COUNT; info++)
-        printf("%-16s %-9s %s\n", info->name, opcode_class_names[info->opcode_class], info->meaning);
+        printf("%-16s %-9s %s\n", info->name, opcode_class_names[info->opcode_class],
+               info->meaning);
 }
 
 static void list_shaders(struct catalogue *catalogue)
@@ -81,7 +87,8 @@ static enum exit_status list(const struct arguments *arguments, struct error *er
         puts("\nSee also: spillbench list metrics, list opcodes, list shaders");
         return EXIT_OK;
     }
-    uint32_t row = names_find(NAMES_IN(topics, COUNT_OF(topics), name), "topic", arguments->operands.items[0], error);
+    uint32_t row = names_find(NAMES_IN(topics, COUNT_OF(topics), name), "topic",
+                              arguments->operands.items[0], error);
     if (row == NONE)
         return EXIT_USAGE;
     topics[row].list(&study.catalogue);
@@ -92,7 +99,8 @@ const struct command list_command = {
     .name = "list",
     .operands = "[strategies | targets | metrics | opcodes | shaders]",
     .most_operands = 1,
-    .summary = "List the strategies with their options, targets, metrics, opcodes or built-in shaders",
+    .summary =
+        "List the strategies with their options, targets, metrics, opcodes or built-in shaders",
     .example = "list strategies",
     .flags = {list_flags},
     .run = list,

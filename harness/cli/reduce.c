@@ -12,9 +12,11 @@ static const struct flag reduce_flags[] = {
     {0},
 };
 
-static enum exit_status reduce_subject(const struct arguments *arguments, struct subject *subject, struct error *error)
+static enum exit_status reduce_subject(const struct arguments *arguments, struct subject *subject,
+                                       struct error *error)
 {
-    struct reduction reduction = {{subject->configuration, subject->measures}, .lower_regs = flag_value(arguments, "lower-regs") != NULL};
+    struct reduction reduction = {{subject->configuration, subject->measures},
+                                  .lower_regs = flag_value(arguments, "lower-regs") != NULL};
     const char *against = flag_value(arguments, "against");
     if (against)
         reduction.rival = catalogue_spiller(&subject->catalogue, against, error);
@@ -24,7 +26,8 @@ static enum exit_status reduce_subject(const struct arguments *arguments, struct
     if (!reduce_function(&reduction, subject->prepared->function, &out, error))
         return EXIT_FAILED;
     configuration_print_flags(&flags, &reduction.trial.configuration);
-    buffer_printf(&out, "# to repeat: spillbench spill FILE%.*s\n", (int)strcspn(flags.data, "\n"), flags.data);
+    buffer_printf(&out, "# to repeat: spillbench spill FILE%.*s\n", (int)strcspn(flags.data, "\n"),
+                  flags.data);
     return write_output(arguments, buffer_bytes(&out), error);
 }
 
@@ -44,7 +47,8 @@ const struct command reduce_command = {
     .most_operands = 1,
     .summary = "Shrink a shader to a few lines on which a strategy still fails, or still loses",
     .details = "It prints a .sir function, with a comment that gives the flags to run it with.",
-    .example = "reduce blur.frag --plugin mine.so --strategy mine --against braun-hack --regs 24 --lower-regs",
+    .example = "reduce blur.frag --plugin mine.so --strategy mine --against braun-hack --regs 24 "
+               "--lower-regs",
     .flags = {configuration_flags, subject_flags, reduce_flags},
     .run = reduce,
 };

@@ -51,33 +51,42 @@ static bool flag_shard(const struct arguments *arguments, struct sweep *sweep, s
     return true;
 }
 
-static enum exit_status read_study(const struct arguments *arguments, struct study *study, trial_array *trials, struct error *error)
+static enum exit_status read_study(const struct arguments *arguments, struct study *study,
+                                   trial_array *trials, struct error *error)
 {
     struct arena *arena = arguments->arena;
     setting_array settings = settings_from_flags(arguments);
     for (uint32_t i = 0; i < arguments->operands.count; i++)
-        array_push(arena, &settings, (struct setting){.name = "path", .value = arguments->operands.items[i]});
+        array_push(arena, &settings,
+                   (struct setting){.name = "path", .value = arguments->operands.items[i]});
     const char *path = flag_value(arguments, "experiment");
     struct bytes text;
     if (flag_values(arguments, "experiment").count > 1) {
         error_set(error, NULL, 0, "a run takes one --experiment");
         return EXIT_USAGE;
     }
-    if (path && !(file_read(arena, path, MAX_EXPERIMENT_BYTES, &text, error) && experiment_read(arena, path, text, &settings, error)))
+    if (path && !(file_read(arena, path, MAX_EXPERIMENT_BYTES, &text, error) &&
+                  experiment_read(arena, path, text, &settings, error)))
         return EXIT_FAILED;
-    return study_read(arena, &settings, study, error) && study_trials(study, trials, error) ? EXIT_OK : status_of_refusal(study);
+    return study_read(arena, &settings, study, error) && study_trials(study, trials, error)
+               ? EXIT_OK
+               : status_of_refusal(study);
 }
 
-static bool print_outcome(const struct sweep *sweep, const struct sweep_outcome *outcome, struct error *error)
+static bool print_outcome(const struct sweep *sweep, const struct sweep_outcome *outcome,
+                          struct error *error)
 {
-    printf("%u shader%s under %u configuration%s: %" PRIu64 " cell%s", outcome->shaders, plural(outcome->shaders),
-           sweep->trials.count, plural(sweep->trials.count), outcome->cells, plural(outcome->cells));
+    printf("%u shader%s under %u configuration%s: %" PRIu64 " cell%s", outcome->shaders,
+           plural(outcome->shaders), sweep->trials.count, plural(sweep->trials.count),
+           outcome->cells, plural(outcome->cells));
     if (sweep->shard)
         printf(" in shard %u/%u", sweep->shard, sweep->shard_count);
     if (!sweep->dry_run)
-        printf(", %" PRIu64 " measured now and %" PRIu64 " found in the database", outcome->measured, outcome->cells - outcome->measured);
+        printf(", %" PRIu64 " measured now and %" PRIu64 " found in the database",
+               outcome->measured, outcome->cells - outcome->measured);
     if (outcome->duplicates)
-        printf("; %u identical shader%s left out", outcome->duplicates, plural(outcome->duplicates));
+        printf("; %u identical shader%s left out", outcome->duplicates,
+               plural(outcome->duplicates));
     puts(".");
     if (sweep->dry_run || sweep->shard || !outcome->shaders)
         return true;
@@ -93,11 +102,14 @@ static bool check_outcome(const struct sweep_outcome *outcome, struct error *err
     struct arena scratch = {0};
     struct buffer text = {.arena = &scratch};
     if (outcome->failed_imports)
-        buffer_printf(&text, "; %u input%s failed to import", outcome->failed_imports, plural(outcome->failed_imports));
+        buffer_printf(&text, "; %u input%s failed to import", outcome->failed_imports,
+                      plural(outcome->failed_imports));
     if (outcome->failed_cells)
-        buffer_printf(&text, "; %" PRIu64 " cell%s failed", outcome->failed_cells, plural(outcome->failed_cells));
+        buffer_printf(&text, "; %" PRIu64 " cell%s failed", outcome->failed_cells,
+                      plural(outcome->failed_cells));
     if (outcome->faults.count)
-        buffer_printf(&text, "; fault: %u cell%s cost less than a proven lower bound", outcome->faults.count, plural(outcome->faults.count));
+        buffer_printf(&text, "; fault: %u cell%s cost less than a proven lower bound",
+                      outcome->faults.count, plural(outcome->faults.count));
     if (outcome->run && outcome->failures.count < outcome->failed_imports + outcome->failed_cells)
         buffer_puts(&text, "; the views `shaders` and `results` have every message");
     bool clean = !text.size || fail(error, "%s", text.data + 2);
@@ -119,7 +131,8 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     enum exit_status status = read_study(arguments, &study, &sweep.trials, error);
     if (status != EXIT_OK || flag_value(arguments, "check-settings"))
         return status;
-    const char *database = flag_value(arguments, "db") ? flag_value(arguments, "db") : DEFAULT_DATABASE;
+    const char *database =
+        flag_value(arguments, "db") ? flag_value(arguments, "db") : DEFAULT_DATABASE;
     if (!sweep.dry_run || access(database, F_OK) == 0) {
         sweep.store = store_open(database, sweep.dry_run ? STORE_READ : STORE_WRITE, error);
         if (!sweep.store)
@@ -129,7 +142,8 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     bool ok = sweep_run(&sweep, &outcome, error) && print_outcome(&sweep, &outcome, error);
     store_close(sweep.store);
     print_errors(outcome.failures);
-    print_errors((string_array){outcome.faults.items, MIN(outcome.faults.count, (uint32_t)MAX_LISTED_FAILURES), 0});
+    print_errors((string_array){outcome.faults.items,
+                                MIN(outcome.faults.count, (uint32_t)MAX_LISTED_FAILURES), 0});
     return ok && check_outcome(&outcome, error) ? EXIT_OK : EXIT_FAILED;
 }
 
@@ -138,11 +152,15 @@ const struct command run_command = {
     .operands = "[PATH...]",
     .most_operands = UINT32_MAX,
     .summary = "Measure strategies on shaders, store every cell and print the report",
-    .details = "A path is a shader or a folder; with none, the built-in shaders run. Each option of a\n"
-               "configuration takes a list and may be repeated, and every combination is measured. With no\n"
-               "--strategy the defaults of `list strategies` run. With no --regs, k is each occupancy step\n"
-               "of the target, or 16,24,32,48,64 on generic. Run again, it measures only what is missing.",
-    .example = "run shaders/ --strategy 'braun-hack:store=late|cheaper' --strategy linear-scan --regs 16..64:16",
+    .details =
+        "A path is a shader or a folder; with none, the built-in shaders run. Each option of a\n"
+        "configuration takes a list and may be repeated, and every combination is measured. With "
+        "no\n"
+        "--strategy the defaults of `list strategies` run. With no --regs, k is each occupancy "
+        "step\n"
+        "of the target, or 16,24,32,48,64 on generic. Run again, it measures only what is missing.",
+    .example = "run shaders/ --strategy 'braun-hack:store=late|cheaper' --strategy linear-scan "
+               "--regs 16..64:16",
     .flags = {configuration_flags, run_flags, worker_flags, filter_flags},
     .run = run,
 };

@@ -11,12 +11,14 @@ static bool is_printable(const struct cell *cell)
 {
     const struct plan *plan = &cell->vector.answer.plan;
     for (uint32_t at = 0; cell->planned && at < plan->edits.count; at++)
-        if (plan->edits.items[at].kind >= EDIT_KIND_COUNT || plan->edits.items[at].value >= cell->prepared->function->value_count)
+        if (plan->edits.items[at].kind >= EDIT_KIND_COUNT ||
+            plan->edits.items[at].value >= cell->prepared->function->value_count)
             return false;
     return cell->planned;
 }
 
-static enum exit_status print_plan(const struct arguments *arguments, struct subject *subject, struct error *error)
+static enum exit_status print_plan(const struct arguments *arguments, struct subject *subject,
+                                   struct error *error)
 {
     bool assigned = flag_value(arguments, "assigned");
     subject->measures.assign = subject->measures.assign || assigned;
@@ -48,7 +50,8 @@ const struct command spill_command = {
     .operands = "FILE",
     .most_operands = 1,
     .summary = "Print a shader with one strategy's spills, fills and remats",
-    .details = "The plan is checked. One that is refused is still printed, and the exit status is 1.",
+    .details =
+        "The plan is checked. One that is refused is still printed, and the exit status is 1.",
     .example = "spill blur.frag --strategy braun-hack --regs 24",
     .flags = {configuration_flags, subject_flags, spill_flags},
     .run = spill,

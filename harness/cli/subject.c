@@ -28,7 +28,8 @@ const struct flag subject_flags[] = {
     {0},
 };
 
-static bool load_file(const struct arguments *arguments, struct study *study, struct subject *subject, struct error *error)
+static bool load_file(const struct arguments *arguments, struct study *study,
+                      struct subject *subject, struct error *error)
 {
     struct arena *arena = arguments->arena;
     struct imported_shader shader;
@@ -46,14 +47,16 @@ static bool load_file(const struct arguments *arguments, struct study *study, st
     return subject->pipeline != NULL;
 }
 
-static bool load_cell(const struct arguments *arguments, row_id id, struct study *study, struct subject *subject, struct error *error)
+static bool load_cell(const struct arguments *arguments, row_id id, struct study *study,
+                      struct subject *subject, struct error *error)
 {
     const char *database = flag_value(arguments, "db");
     struct store *store = store_open(database ? database : DEFAULT_DATABASE, STORE_READ, error);
     struct stored_result result;
     struct stored_function function;
-    bool ok = store && store_get_result(store, arguments->arena, id, &result, error) &&
-              store_get_function(store, arguments->arena, result.cell.function_id, &function, error);
+    bool ok =
+        store && store_get_result(store, arguments->arena, id, &result, error) &&
+        store_get_function(store, arguments->arena, result.cell.function_id, &function, error);
     store_close(store);
     if (!ok)
         return false;
@@ -67,34 +70,43 @@ static bool load_cell(const struct arguments *arguments, row_id id, struct study
     subject->name = result.shader.name;
     subject->strategy_given = true;
     subject->configuration = trial.configuration;
-    subject->measures.assign = subject->measures.verify || (subject->measures.assign && trial.measures.assign);
-    subject->measures.verify = subject->measures.assign && (subject->measures.verify || trial.measures.verify);
+    subject->measures.assign =
+        subject->measures.verify || (subject->measures.assign && trial.measures.assign);
+    subject->measures.verify =
+        subject->measures.assign && (subject->measures.verify || trial.measures.verify);
     subject->pipeline = pipeline_from_stored(subject->name, &function, error);
     return subject->pipeline != NULL;
 }
 
-static bool check_usage(const struct arguments *arguments, const struct study *study, bool has_cell, struct error *error)
+static bool check_usage(const struct arguments *arguments, const struct study *study, bool has_cell,
+                        struct error *error)
 {
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
         if (study->axes[axis].count > 1)
-            return fail(error, "%s takes one value of --%s; `run` takes several", arguments->command->name, axis_columns[axis].option);
+            return fail(error, "%s takes one value of --%s; `run` takes several",
+                        arguments->command->name, axis_columns[axis].option);
     if (has_cell == (arguments->operands.count > 0))
         return fail(error, "%s needs either a file or --cell ID", arguments->command->name);
     const struct import_options *options = &study->import;
-    return !has_cell || !(options->defines.count || options->constants.count || study->axes[AXIS_VALUE_NUMBERING].count) ||
-           fail(error, "the shader of --cell is imported already, so options of import cannot apply");
+    return !has_cell ||
+           !(options->defines.count || options->constants.count ||
+             study->axes[AXIS_VALUE_NUMBERING].count) ||
+           fail(error,
+                "the shader of --cell is imported already, so options of import cannot apply");
 }
 
-static bool apply_axes(struct study *study, struct configuration *configuration, struct error *error)
+static bool apply_axes(struct study *study, struct configuration *configuration,
+                       struct error *error)
 {
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
-        if (study->axes[axis].count &&
-            !configuration_set(&study->catalogue, configuration, axis, study->axes[axis].items[0].value, error))
+        if (study->axes[axis].count && !configuration_set(&study->catalogue, configuration, axis,
+                                                          study->axes[axis].items[0].value, error))
             return false;
     return target_allows(configuration->target, configuration->regs, error);
 }
 
-enum exit_status subject_load(const struct arguments *arguments, struct subject *subject, struct error *error)
+enum exit_status subject_load(const struct arguments *arguments, struct subject *subject,
+                              struct error *error)
 {
     *subject = (struct subject){0};
     struct study study;
@@ -111,7 +123,8 @@ enum exit_status subject_load(const struct arguments *arguments, struct subject 
         return EXIT_USAGE;
     subject->measures = study.measures;
     subject->strategy_given = study.axes[AXIS_STRATEGY].count > 0;
-    if (!(cell ? load_cell(arguments, (row_id)id, &study, subject, error) : load_file(arguments, &study, subject, error)))
+    if (!(cell ? load_cell(arguments, (row_id)id, &study, subject, error)
+               : load_file(arguments, &study, subject, error)))
         return EXIT_FAILED;
     if (!apply_axes(&study, &subject->configuration, error))
         return EXIT_USAGE;
@@ -132,13 +145,16 @@ bool subject_has_regs(const struct subject *subject, struct error *error)
     return subject->configuration.regs || fail(error, "--regs K is needed");
 }
 
-enum exit_status subject_measure(const struct arguments *arguments, const struct subject *subject, struct cell *cell, struct error *error)
+enum exit_status subject_measure(const struct arguments *arguments, const struct subject *subject,
+                                 struct cell *cell, struct error *error)
 {
     *cell = (struct cell){0};
     if (!subject_has_regs(subject, error))
         return EXIT_USAGE;
-    if (cell_measure(arguments->arena, subject->pipeline, &subject->configuration, &subject->measures, cell))
+    if (cell_measure(arguments->arena, subject->pipeline, &subject->configuration,
+                     &subject->measures, cell))
         return EXIT_OK;
-    error_set(error, subject->name, 0, "%s: %s", subject->configuration.spiller->choice.name, cell->why.message);
+    error_set(error, subject->name, 0, "%s: %s", subject->configuration.spiller->choice.name,
+              cell->why.message);
     return EXIT_FAILED;
 }

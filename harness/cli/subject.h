@@ -19,7 +19,7 @@ struct subject {
     struct configuration configuration;
     bool strategy_given;
     struct measures measures;
-    struct catalogue catalogue; /* with the plugins that were loaded */
+    struct catalogue catalogue;      /* with the plugins that were loaded */
     const struct prepared *prepared; /* for `configuration` */
 };
 

@@ -12,7 +12,8 @@ enum { MAX_JOBS = 1000 };
 
 const struct flag worker_flags[] = {
     {"jobs", 'j', "N", "worker processes (default: one for each core)"},
-    {"timeout", 0, "SECONDS", "stop a strategy after this long (default: 60, plus twice its own `seconds`)"},
+    {"timeout", 0, "SECONDS",
+     "stop a strategy after this long (default: 60, plus twice its own `seconds`)"},
     {"memory", 0, "MB", "the most that a plugin or command may use (default: 2048)"},
     {0},
 };
@@ -40,8 +41,8 @@ static void show_progress(const struct progress *progress)
 {
     fputs("\r\033[K", stderr);
     if (progress->done < progress->total)
-        fprintf(stderr, "%" PRIu64 " of %" PRIu64 " %s, %" PRIu64 " s", progress->done, progress->total,
-                progress->things, (wall_ns() - progress->started_ns) / 1000000000);
+        fprintf(stderr, "%" PRIu64 " of %" PRIu64 " %s, %" PRIu64 " s", progress->done,
+                progress->total, progress->things, (wall_ns() - progress->started_ns) / 1000000000);
 }
 
 struct progress terminal_progress(void)

@@ -1,4 +1,5 @@
-/* What the commands that measure cells share: settings from flags, workers and the progress line. */
+/* What the commands that measure cells share: settings from flags, workers and the progress line.
+ */
 #ifndef HARNESS_CLI_SWEEPING_H
 #define HARNESS_CLI_SWEEPING_H
 

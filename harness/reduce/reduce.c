@@ -55,7 +55,8 @@ static struct verdict judge(struct trial trial, const struct spiller *spiller, s
     if (replied)
         memcpy(&verdict, reply.data, sizeof verdict);
     else
-        verdict.status = WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF ? CELL_TIMEOUT : CELL_CRASH;
+        verdict.status =
+            WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF ? CELL_TIMEOUT : CELL_CRASH;
     arena_free(&arena);
     return verdict;
 }
@@ -78,7 +79,8 @@ static bool try_candidate(struct reducer *reducer, struct function *candidate)
     struct arena scratch = {0};
     struct buffer text = {.arena = &scratch};
     sir_print(&text, candidate, NULL, SIR_GIVEN_FREQUENCIES);
-    bool better = strcmp(text.data, reducer->text.data) != 0 && still_shows(reducer, reducer->reduction->trial, buffer_bytes(&text));
+    bool better = strcmp(text.data, reducer->text.data) != 0 &&
+                  still_shows(reducer, reducer->reduction->trial, buffer_bytes(&text));
     function_free(better ? reducer->best : candidate);
     if (better) {
         reducer->best = candidate;
@@ -106,7 +108,8 @@ static bool try_fewer_regs(struct reducer *reducer)
 {
     struct trial *trial = &reducer->reduction->trial, fewer = *trial;
     uint32_t *regs = &fewer.configuration.regs;
-    for (*regs = MAX(least_regs(reducer->best, NULL), 1); *regs < trial->configuration.regs; ++*regs) {
+    for (*regs = MAX(least_regs(reducer->best, NULL), 1); *regs < trial->configuration.regs;
+         ++*regs) {
         if (still_shows(reducer, fewer, buffer_bytes(&reducer->text))) {
             *trial = fewer;
             return true;
@@ -125,14 +128,18 @@ static bool check_start(struct reducer *reducer, struct error *error)
         return fail(error, "nothing to reduce: the cell is infeasible");
     if (!reduction->rival)
         return reducer->status != CELL_OK ||
-               fail(error, "nothing to reduce: %s does not fail; --against S looks for a loss", spiller->choice.name);
+               fail(error, "nothing to reduce: %s does not fail; --against S looks for a loss",
+                    spiller->choice.name);
     if (reducer->status != CELL_OK)
-        return fail(error, "%s fails here; without --against, that is reduced", spiller->choice.name);
+        return fail(error, "%s fails here; without --against, that is reduced",
+                    spiller->choice.name);
     return still_shows(reducer, reduction->trial, text) ||
-           fail(error, "nothing to reduce: %s does not cost more than %s", spiller->choice.name, reduction->rival->choice.name);
+           fail(error, "nothing to reduce: %s does not cost more than %s", spiller->choice.name,
+                reduction->rival->choice.name);
 }
 
-bool reduce_function(struct reduction *reduction, const struct function *f, struct buffer *out, struct error *error)
+bool reduce_function(struct reduction *reduction, const struct function *f, struct buffer *out,
+                     struct error *error)
 {
     struct configuration *configuration = &reduction->trial.configuration;
     configuration->schedule = SCHEDULE_SOURCE;

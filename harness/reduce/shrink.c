@@ -39,7 +39,8 @@ static void remove_instruction(struct shrinking *s, instruction_id i)
 static void drop_operand(struct shrinking *s, instruction_id i, bool last)
 {
     struct draft_instruction *instruction = &s->draft->instructions.items[i];
-    if (is_phi(s->f, i) || (is_terminator(s->f, i) && instruction->opcode != OP_RET) || !instruction->operand_count)
+    if (is_phi(s->f, i) || (is_terminator(s->f, i) && instruction->opcode != OP_RET) ||
+        !instruction->operand_count)
         return;
     make_opaque(s, i);
     if (instruction->operand_count) {
@@ -58,10 +59,23 @@ static void drop_last_operand(struct shrinking *s, instruction_id i)
     drop_operand(s, i, true);
 }
 
+/* It goes on reading its first operand, where that is allowed. */
+static void unmake_phi(struct shrinking *s, instruction_id i)
+{
+    struct draft_instruction *instruction = &s->draft->instructions.items[i];
+    if (!is_phi(s->f, i))
+        return;
+    instruction->opcode = OP_OPAQUE;
+    instruction->attributes = (struct attributes){0};
+    instruction->operands++;
+    instruction->operand_count = 1;
+}
+
 static void jump_to_successor(struct shrinking *s, block_id block, bool last)
 {
     struct ids next = successors_of(s->f, block);
-    struct draft_instruction *terminator = &s->draft->instructions.items[s->f->blocks[block].terminator];
+    struct draft_instruction *terminator =
+        &s->draft->instructions.items[s->f->blocks[block].terminator];
     if (next.count < 2)
         return;
     terminator->opcode = OP_JMP;
@@ -113,7 +127,8 @@ static const struct way {
     {OF_INSTRUCTIONS, remove_instruction}, {OF_BLOCKS, take_last_branch},
     {OF_BLOCKS, take_first_branch},        {OF_BLOCKS, merge_with_predecessor},
     {OF_INSTRUCTIONS, drop_last_operand},  {OF_INSTRUCTIONS, drop_first_operand},
-    {OF_INSTRUCTIONS, make_opaque},        {OF_FUNCTION, forget_frequencies},
+    {OF_INSTRUCTIONS, make_opaque},        {OF_INSTRUCTIONS, unmake_phi},
+    {OF_FUNCTION, forget_frequencies},
 };
 
 uint32_t shrink_places(const struct function *f, uint32_t way)
@@ -160,10 +175,23 @@ static void repair_operands(struct shrinking *s, instruction_id i)
         make_opaque(s, i);
 }
 
+/* Phis first. */
+static void list_remaining(struct shrinking *s, id_array *list)
+{
+    id_array kept = {0};
+    for (int phis = 1; phis >= 0; phis--)
+        for_each_id (i, *list)
+            if (!bitset_has(s->removed, i) &&
+                (s->draft->instructions.items[i].opcode == OP_PHI) == phis)
+                array_push(&s->draft->arena, &kept, i);
+    *list = kept;
+}
+
 struct function *shrink(const struct function *f, uint32_t way, uint32_t first, uint32_t end)
 {
     struct draft *draft = draft_from(f);
-    struct shrinking s = {f, draft, bitset_new(&draft->arena, (size_t)f->instruction_count + f->block_count),
+    struct shrinking s = {f, draft,
+                          bitset_new(&draft->arena, (size_t)f->instruction_count + f->block_count),
                           arena_ids(&draft->arena, f->block_count)};
     for_each_block (block, f)
         s.merged_into[block] = block;
@@ -172,13 +200,7 @@ struct function *shrink(const struct function *f, uint32_t way, uint32_t first, 
     remove_orphaned_phis(&s);
     for (instruction_id i = 0; i < f->instruction_count; i++)
         repair_operands(&s, i);
-    for_each_block (block, f) {
-        id_array *list = &draft->blocks.items[block].instructions;
-        uint32_t kept = 0;
-        for_each_id (i, *list)
-            if (!bitset_has(s.removed, i))
-                list->items[kept++] = i;
-        list->count = kept;
-    }
+    for_each_block (block, f)
+        list_remaining(&s, &draft->blocks.items[block].instructions);
     return draft_finish(draft, NULL, &(struct error){{0}});
 }

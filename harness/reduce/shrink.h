@@ -4,7 +4,7 @@
 
 #include "ir/function.h"
 
-enum { SHRINK_WAYS = 8 };
+enum { SHRINK_WAYS = 9 };
 
 uint32_t shrink_places(const struct function *f, uint32_t way);
 

@@ -39,11 +39,13 @@ static const struct trial *trial_at(const struct runner *runner, struct step_of_
     return &runner->measuring->trials.items[piece->batch->trials.items[piece->first + at.step]];
 }
 
-static bool send_function(void *context, uint32_t task, struct buffer *briefing, struct error *error)
+static bool send_function(void *context, uint32_t task, struct buffer *briefing,
+                          struct error *error)
 {
     const struct runner *runner = context;
     struct stored_function function;
-    if (!store_get_function(runner->measuring->store, briefing->arena, runner->pieces.items[task].batch->function, &function, error))
+    if (!store_get_function(runner->measuring->store, briefing->arena,
+                            runner->pieces.items[task].batch->function, &function, error))
         return false;
     wire_put(briefing, &function.sir.size, sizeof function.sir.size);
     wire_put(briefing, function.sir.compressed.data, function.sir.compressed.size);
@@ -62,14 +64,17 @@ static void load_function(struct runner *runner, const struct batch *batch, stru
     runner->loaded = batch;
 }
 
-static struct stored_cell failed_cell(const struct trial *trial, enum cell_status status, const char *message)
+static struct stored_cell failed_cell(const struct trial *trial, enum cell_status status,
+                                      const char *message)
 {
-    struct stored_cell cell = {.regs = trial->configuration.regs, .status = status, .message = message};
+    struct stored_cell cell = {
+        .regs = trial->configuration.regs, .status = status, .message = message};
     metrics_clear(cell.metrics);
     return cell;
 }
 
-static void measure_in_worker(void *context, struct step_of_task at, struct bytes briefing, struct buffer *reply)
+static void measure_in_worker(void *context, struct step_of_task at, struct bytes briefing,
+                              struct buffer *reply)
 {
     struct runner *runner = context;
     const struct batch *batch = runner->pieces.items[at.task].batch;
@@ -77,8 +82,9 @@ static void measure_in_worker(void *context, struct step_of_task at, struct byte
         load_function(runner, batch, briefing);
     struct trial trial = *trial_at(runner, at);
     trial.measures.in_worker = true;
-    struct stored_cell cell = runner->pipeline ? record_cell(reply->arena, runner->pipeline, &trial)
-                                               : failed_cell(&trial, CELL_CRASH, runner->why_not.message);
+    struct stored_cell cell = runner->pipeline
+                                  ? record_cell(reply->arena, runner->pipeline, &trial)
+                                  : failed_cell(&trial, CELL_CRASH, runner->why_not.message);
     const struct stored_curve *curve = &cell.curve;
     wire_put(reply, &cell, sizeof cell);
     wire_put_text(reply, cell.message);
@@ -87,7 +93,8 @@ static void measure_in_worker(void *context, struct step_of_task at, struct byte
     wire_put(reply, curve->loops, curve->loop_count * sizeof *curve->loops);
 }
 
-static bool hand_over(const struct runner *runner, struct step_of_task at, struct stored_cell *cell, struct error *error)
+static bool hand_over(const struct runner *runner, struct step_of_task at, struct stored_cell *cell,
+                      struct error *error)
 {
     const struct measuring *measuring = runner->measuring;
     const struct piece *piece = &runner->pieces.items[at.task];
@@ -95,7 +102,8 @@ static bool hand_over(const struct runner *runner, struct step_of_task at, struc
     return measuring->accept(measuring->context, piece->batch, piece->first + at.step, cell, error);
 }
 
-static bool accept_cell(void *context, struct arena *arena, struct step_of_task at, struct bytes reply, struct error *error)
+static bool accept_cell(void *context, struct arena *arena, struct step_of_task at,
+                        struct bytes reply, struct error *error)
 {
     (void)arena;
     struct stored_cell cell = {0};
@@ -107,14 +115,16 @@ static bool accept_cell(void *context, struct arena *arena, struct step_of_task 
     return hand_over(context, at, &cell, error);
 }
 
-static bool lose_cell(void *context, struct arena *arena, struct step_of_task at, int status, struct error *error)
+static bool lose_cell(void *context, struct arena *arena, struct step_of_task at, int status,
+                      struct error *error)
 {
     const struct trial *trial = trial_at(context, at);
     struct error why;
     struct stored_cell cell =
         WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF
             ? failed_cell(trial, trial_timed_out(trial, &why), why.message)
-            : failed_cell(trial, CELL_CRASH, arena_printf(arena, "the worker %s", describe_ending(arena, status)));
+            : failed_cell(trial, CELL_CRASH,
+                          arena_printf(arena, "the worker %s", describe_ending(arena, status)));
     return hand_over(context, at, &cell, error);
 }
 
@@ -135,7 +145,8 @@ bool measure_batches(const struct measuring *measuring, struct error *error)
     for (uint32_t i = 0; i < batches->count; i++) {
         const struct batch *batch = &batches->items[i];
         for (uint32_t first = 0; first < batch->trials.count; first += most)
-            array_push(&arena, &runner.pieces, (struct piece){batch, first, MIN(most, batch->trials.count - first)});
+            array_push(&arena, &runner.pieces,
+                       (struct piece){batch, first, MIN(most, batch->trials.count - first)});
     }
     progress_begin(measuring->progress, "cells", total);
     struct work work = {.context = &runner,

@@ -7,7 +7,8 @@
 
 static bool check_count(double count, struct error *error)
 {
-    return count <= MAX_CONFIGURATIONS || fail(error, "that makes over %d configurations", MAX_CONFIGURATIONS);
+    return count <= MAX_CONFIGURATIONS ||
+           fail(error, "that makes over %d configurations", MAX_CONFIGURATIONS);
 }
 
 static bool parse_bound(struct arena *arena, const char *text, size_t length, double *number)
@@ -28,14 +29,16 @@ static bool expand_range(struct arena *arena, const char *text, string_array *va
     }
     const char *rest = dots + 2, *colon = strchr(rest, ':');
     if (!parse_bound(arena, rest, strcspn(rest, ":"), &last) ||
-        (colon && !parse_bound(arena, colon + 1, strlen(colon + 1), &step)) || step <= 0 || last < first)
+        (colon && !parse_bound(arena, colon + 1, strlen(colon + 1), &step)) || step <= 0 ||
+        last < first)
         return fail(error, "expected a rising range such as 16..64 or 16..64:8, not '%s'", text);
     /* The slack keeps the last value of a range such as 0.1..0.3:0.1. */
     double count = floor((last - first) / step + 1e-9) + 1;
     if (!check_count(values->count + count, error))
         return false;
     for (uint32_t i = 0; i < (uint32_t)count; i++)
-        array_push(arena, values, arena_printf(arena, "%.12g%s", first + i * step, strchr(text, '%') ? "%" : ""));
+        array_push(arena, values,
+                   arena_printf(arena, "%.12g%s", first + i * step, strchr(text, '%') ? "%" : ""));
     return true;
 }
 
@@ -54,8 +57,10 @@ bool expand_values(struct arena *arena, const char *text, string_array *values, 
     return expand_list(arena, text, ",", values, error);
 }
 
-/* Replaces each of `heads` by one for each value of the option in `piece`, which ends in =VALUES. */
-static bool multiply(struct arena *arena, string_array *heads, const char *piece, struct error *error)
+/* Replaces each of `heads` by one for each value of the option in `piece`, which ends in =VALUES.
+ */
+static bool multiply(struct arena *arena, string_array *heads, const char *piece,
+                     struct error *error)
 {
     const char *equals = strchr(piece, '=');
     string_array values = {0}, product = {0};
@@ -65,8 +70,9 @@ static bool multiply(struct arena *arena, string_array *heads, const char *piece
     for (uint32_t head = 0; head < heads->count; head++)
         for (uint32_t value = 0; value < values.count; value++)
             array_push(arena, &product,
-                       arena_printf(arena, "%s%s%.*s=%s", heads->items[head], *heads->items[head] ? "," : "",
-                                    (int)(equals - piece), piece, values.items[value]));
+                       arena_printf(arena, "%s%s%.*s=%s", heads->items[head],
+                                    *heads->items[head] ? "," : "", (int)(equals - piece), piece,
+                                    values.items[value]));
     *heads = product;
     return true;
 }

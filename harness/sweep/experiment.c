@@ -36,7 +36,8 @@ static const char *key_in(struct arena *arena, const struct section *section, co
 static const char *setting_name(struct arena *arena, const struct ini_entry *entry,
                                 struct error *error)
 {
-    uint32_t own = names_find(NAMES_IN(sections, COUNT_OF(sections), name), "section", entry->section, error);
+    uint32_t own =
+        names_find(NAMES_IN(sections, COUNT_OF(sections), name), "section", entry->section, error);
     if (own == NONE && *entry->section)
         return NULL;
     const char *name = own == NONE ? NULL : key_in(arena, &sections[own], entry->key, error);
@@ -74,7 +75,8 @@ static const char *path_beside(struct arena *arena, const char *experiment, cons
     const char *slash = strrchr(experiment, '/');
     if (*path == '/' || !slash)
         return path;
-    const char *joined = arena_printf(arena, "%.*s/%s", (int)(slash - experiment), experiment, path);
+    const char *joined =
+        arena_printf(arena, "%.*s/%s", (int)(slash - experiment), experiment, path);
     return access(joined, F_OK) == 0 ? tidy_path(arena, joined) : path;
 }
 
@@ -84,7 +86,8 @@ static void add_setting(struct arena *arena, struct setting setting, setting_arr
     bool is_path = !strcmp(setting.name, "path") || !strcmp(setting.name, "include") ||
                    !strcmp(setting.name, "plugin");
     const char *whole = setting.value;
-    bool is_list = is_target || (is_path && access(path_beside(arena, setting.file, whole), F_OK) != 0);
+    bool is_list =
+        is_target || (is_path && access(path_beside(arena, setting.file, whole), F_OK) != 0);
     string_array values = text_split(arena, whole, is_list ? "," : "");
     for (uint32_t i = 0; i < values.count; i++) {
         setting.value = values.items[i];
@@ -103,7 +106,8 @@ bool experiment_read(struct arena *arena, const char *path, struct bytes text,
     if (!entries.count)
         return fail_at(error, path, 0, "the experiment is empty");
     const setting_array given = *settings;
-    for (const struct ini_entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+    for (const struct ini_entry *entry = entries.items; entry < entries.items + entries.count;
+         entry++) {
         const char *name = setting_name(arena, entry, error);
         if (!name)
             return fail_at(error, path, entry->line, "%s", error->message);

@@ -26,7 +26,8 @@ static const char *kept_text(struct arena *arena, const char *text)
     return text && *text ? arena_string(arena, text) : NULL;
 }
 
-static void add_shaders(struct importer *importer, const struct input *input, const struct stored_file *file)
+static void add_shaders(struct importer *importer, const struct input *input,
+                        const struct stored_file *file)
 {
     struct arena *arena = importer->arena;
     for (uint32_t i = 0; i < file->shaders.count; i++) {
@@ -45,9 +46,11 @@ static void add_shaders(struct importer *importer, const struct input *input, co
 }
 
 /* Where each text of a stored_import lies, for both ends of the channel. */
-#define IMPORT_TEXTS(import)                                                                   \
-    {&(import).suffix, &(import).stage,             &(import).entry,           &(import).cause, \
-     &(import).message, &(import).function.identity, &(import).function.sidecar}
+#define IMPORT_TEXTS(import)                                                                    \
+    {                                                                                           \
+        &(import).suffix, &(import).stage, &(import).entry, &(import).cause, &(import).message, \
+            &(import).function.identity, &(import).function.sidecar                             \
+    }
 
 static struct stored_import describe_shader(struct arena *arena, const struct input *input,
                                             const struct imported_shader *shader)
@@ -59,7 +62,8 @@ static struct stored_import describe_shader(struct arena *arena, const struct in
                                    .message = shader->message};
     struct error error;
     if (shader->function && shader->sidecar.size &&
-        !inputs_read(arena, arena_printf(arena, "%s.ini", input->name), shader->sidecar, &(struct inputs){0}, &error)) {
+        !inputs_read(arena, arena_printf(arena, "%s.ini", input->name), shader->sidecar,
+                     &(struct inputs){0}, &error)) {
         import.cause = "bad sidecar";
         import.message = arena_string(arena, error.message);
     } else if (shader->function) {
@@ -68,20 +72,23 @@ static struct stored_import describe_shader(struct arena *arena, const struct in
     return import;
 }
 
-static void import_in_worker(void *context, struct step_of_task at, struct bytes briefing, struct buffer *reply)
+static void import_in_worker(void *context, struct step_of_task at, struct bytes briefing,
+                             struct buffer *reply)
 {
     (void)briefing;
     const struct importer *importer = context;
     const struct missing_input *missing = &importer->missing.items[at.task];
     imported_shaders shaders = import_input(reply->arena, missing->input, importer->options);
     /* A file that was edited after its key was made must not be cached under that key. */
-    struct import_key key = import_key(missing->input, importer->options, importer->how->tool_versions);
+    struct import_key key =
+        import_key(missing->input, importer->options, importer->how->tool_versions);
     bool lasting = strcmp(key.text, missing->key.text) == 0;
     for (uint32_t i = 0; i < shaders.count; i++)
         lasting = lasting && !shaders.items[i].transient;
     wire_put(reply, &lasting, sizeof lasting);
     for (uint32_t i = 0; i < shaders.count; i++) {
-        struct stored_import import = describe_shader(reply->arena, missing->input, &shaders.items[i]);
+        struct stored_import import =
+            describe_shader(reply->arena, missing->input, &shaders.items[i]);
         function_free(shaders.items[i].function);
         const char **texts[] = IMPORT_TEXTS(import);
         wire_put(reply, &import, sizeof import);
@@ -91,14 +98,16 @@ static void import_in_worker(void *context, struct step_of_task at, struct bytes
     }
 }
 
-static bool accept_import(void *context, struct arena *arena, struct step_of_task at, struct bytes reply, struct error *error)
+static bool accept_import(void *context, struct arena *arena, struct step_of_task at,
+                          struct bytes reply, struct error *error)
 {
     struct importer *importer = context;
     const struct missing_input *missing = &importer->missing.items[at.task];
     bool lasting = false;
     wire_take_into(&reply, &lasting, sizeof lasting);
     /* Only a stored import has ids, so one that must not be found again gets a key of no input. */
-    struct stored_file file = {.key = lasting ? missing->key.text : arena_printf(arena, "once:%s", missing->key.text)};
+    struct stored_file file = {.key = lasting ? missing->key.text
+                                              : arena_printf(arena, "once:%s", missing->key.text)};
     for (struct stored_import import; wire_take_into(&reply, &import, sizeof import);) {
         const char **texts[] = IMPORT_TEXTS(import);
         for (size_t text = 0; text < COUNT_OF(texts); text++)
@@ -113,14 +122,18 @@ static bool accept_import(void *context, struct arena *arena, struct step_of_tas
     return true;
 }
 
-static bool lose_import(void *context, struct arena *arena, struct step_of_task at, int status, struct error *error)
+static bool lose_import(void *context, struct arena *arena, struct step_of_task at, int status,
+                        struct error *error)
 {
     (void)error;
     struct importer *importer = context;
     const struct input *input = importer->missing.items[at.task].input;
     struct stored_file file = {0};
-    const char *message = arena_printf(arena, "%s: the import %s", input->name, describe_ending(arena, status));
-    array_push(arena, &file.shaders, (struct stored_import){.suffix = "", .cause = "the import crashed", .message = message});
+    const char *message =
+        arena_printf(arena, "%s: the import %s", input->name, describe_ending(arena, status));
+    array_push(
+        arena, &file.shaders,
+        (struct stored_import){.suffix = "", .cause = "the import crashed", .message = message});
     add_shaders(importer, input, &file);
     progress_step(importer->how->progress);
     return true;
@@ -132,7 +145,8 @@ static bool look_up(struct importer *importer, const struct input *input, struct
     struct import_key key = import_key(input, importer->options, how->tool_versions);
     struct arena scratch = {0};
     struct stored_file file = {0};
-    bool ok = !how->store || how->force || input->problem || store_find_import(how->store, &scratch, key.text, &file, error);
+    bool ok = !how->store || how->force || input->problem ||
+              store_find_import(how->store, &scratch, key.text, &file, error);
     if (ok && file.key)
         add_shaders(importer, input, &file);
     else

@@ -24,12 +24,14 @@ static uint32_t add_trial(struct reproducer *r, const struct stored_configuratio
     struct trial trial = {.measures = reproduction->study->measures};
     struct error why;
     if (!trial_from_stored(&reproduction->study->catalogue, stored, &trial, &why)) {
-        if (intern(&r->obstacles, why.message, strlen(why.message)) == reproduction->obstacles.count)
+        if (intern(&r->obstacles, why.message, strlen(why.message)) ==
+            reproduction->obstacles.count)
             array_push(r->arena, &reproduction->obstacles, arena_string(r->arena, why.message));
         return NONE;
     }
-    reproduction->other_code |= strcmp(stored->code, cell_code_hash) != 0 ||
-                                strcmp(stored->strategy_code, trial.configuration.spiller->code) != 0;
+    reproduction->other_code |=
+        strcmp(stored->code, cell_code_hash) != 0 ||
+        strcmp(stored->strategy_code, trial.configuration.spiller->code) != 0;
     array_push(r->arena, &r->trials, trial);
     return r->trials.count - 1;
 }
@@ -50,7 +52,9 @@ static bool add_cell(void *context, const struct stored_result *result, struct e
         return true;
     }
     if (!r->batches.count || array_last(&r->batches).function != result->cell.function_id) {
-        array_push(r->arena, &r->batches, (struct batch){arena_string(r->arena, result->shader.name), result->cell.function_id, {0}});
+        array_push(r->arena, &r->batches,
+                   (struct batch){
+                       arena_string(r->arena, result->shader.name), result->cell.function_id, {0}});
         array_push(r->arena, &r->first_results, r->results.count);
     }
     array_push(r->arena, &array_last(&r->batches).trials, r->trial_of.items[number]);
@@ -67,10 +71,12 @@ static void print_figure(struct buffer *out, double figure)
 }
 
 /* Each difference, after a comma. */
-static void print_differences(struct buffer *out, const struct stored_cell *was, const struct stored_cell *now)
+static void print_differences(struct buffer *out, const struct stored_cell *was,
+                              const struct stored_cell *now)
 {
     if (was->status != now->status) {
-        buffer_printf(out, ", status was %s and is %s", cell_status_names[was->status], cell_status_names[now->status]);
+        buffer_printf(out, ", status was %s and is %s", cell_status_names[was->status],
+                      cell_status_names[now->status]);
         return;
     }
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
@@ -84,20 +90,23 @@ static void print_differences(struct buffer *out, const struct stored_cell *was,
     }
 }
 
-static void add_difference(struct reproducer *r, const struct stored_result *was, const struct trial *trial, bool time_limited, const char *differences)
+static void add_difference(struct reproducer *r, const struct stored_result *was,
+                           const struct trial *trial, bool time_limited, const char *differences)
 {
     struct arena scratch = {0};
     struct buffer flags = {.arena = &scratch};
     configuration_print_flags(&flags, &trial->configuration);
     array_push(r->arena, &r->reproduction->differences,
-               arena_printf(r->arena, "%s%s (cell %lld): %s%s", was->shader.name, flags.data, (long long)was->id, differences,
+               arena_printf(r->arena, "%s%s (cell %lld): %s%s", was->shader.name, flags.data,
+                            (long long)was->id, differences,
                             time_limited ? " (depends on a time limit)" : ""));
     r->reproduction->differing++;
     r->reproduction->time_limited += time_limited;
     arena_free(&scratch);
 }
 
-static bool compare_cell(void *context, const struct batch *batch, uint32_t at, struct stored_cell *now, struct error *error)
+static bool compare_cell(void *context, const struct batch *batch, uint32_t at,
+                         struct stored_cell *now, struct error *error)
 {
     struct reproducer *r = context;
     struct arena scratch = {0};
@@ -108,8 +117,10 @@ static bool compare_cell(void *context, const struct batch *batch, uint32_t at, 
     if (found)
         print_differences(&differences, &was.cell, now);
     if (found && differences.size) {
-        bool time_limited = was.cell.time_limited || now->time_limited || was.cell.status == CELL_TIMEOUT || now->status == CELL_TIMEOUT;
-        add_difference(r, &was, &r->trials.items[batch->trials.items[at]], time_limited, differences.data + 2);
+        bool time_limited = was.cell.time_limited || now->time_limited ||
+                            was.cell.status == CELL_TIMEOUT || now->status == CELL_TIMEOUT;
+        add_difference(r, &was, &r->trials.items[batch->trials.items[at]], time_limited,
+                       differences.data + 2);
     }
     r->reproduction->compared++;
     arena_free(&scratch);
@@ -119,10 +130,13 @@ static bool compare_cell(void *context, const struct batch *batch, uint32_t at, 
 bool reproduce_study(struct reproduction *reproduction, struct error *error)
 {
     struct arena *arena = reproduction->study->catalogue.arena;
-    struct reproducer r = {reproduction, arena, .configurations = {.arena = arena}, .obstacles = {.arena = arena}};
+    struct reproducer r = {reproduction, arena, .configurations = {.arena = arena},
+                           .obstacles = {.arena = arena}};
     if (!store_each_result(reproduction->store, add_cell, &r, error))
         return false;
-    struct measuring measuring = {reproduction->store, r.batches, r.trials, reproduction->jobs, &reproduction->progress, compare_cell, &r};
+    struct measuring measuring = {
+        reproduction->store,     r.batches,    r.trials, reproduction->jobs,
+        &reproduction->progress, compare_cell, &r};
     if (!measure_batches(&measuring, error))
         return false;
     sort_strings(reproduction->differences);

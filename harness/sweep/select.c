@@ -19,7 +19,8 @@ static bool matches(const char *pattern, const char *name)
     if (text_ends_with(wanted, "/"))
         wanted[strlen(wanted) - 1] = '\0';
     bool found = false;
-    for (const char *tail = parts; tail && !found; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL)
+    for (const char *tail = parts; tail && !found;
+         tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL)
         found = fnmatch(wanted, tail, FNM_LEADING_DIR) == 0;
     arena_free(&scratch);
     return found;
@@ -31,7 +32,8 @@ bool name_passes(const struct filters *filters, const char *name, bool is_file)
         if (matches(filters->exclusions.items[i], name))
             return false;
     for (uint32_t i = 0; i < filters->matches.count; i++)
-        if (matches(filters->matches.items[i], name) || (is_file && strchr(filters->matches.items[i], ':')))
+        if (matches(filters->matches.items[i], name) ||
+            (is_file && strchr(filters->matches.items[i], ':')))
             return true;
     return !filters->matches.count;
 }
@@ -45,8 +47,9 @@ static bool passes(const struct filters *filters, const struct shader *shader)
     if (!stage_passes || !name_passes(filters, shader->row.name, false))
         return false;
     uint32_t size = shader->facts[FACT_INSTRUCTIONS], pressure = shader->facts[FACT_PRESSURE];
-    return !shader->identity || (size >= filters->min_instructions && size <= filters->max_instructions &&
-                                 pressure >= filters->min_pressure && pressure <= filters->max_pressure);
+    return !shader->identity ||
+           (size >= filters->min_instructions && size <= filters->max_instructions &&
+            pressure >= filters->min_pressure && pressure <= filters->max_pressure);
 }
 
 static int by_name(const void *a, const void *b)
@@ -58,7 +61,8 @@ static void mark_duplicates(struct arena *arena, shader_array *shaders)
 {
     struct interner identities = {.arena = arena};
     string_array first_names = {0};
-    for (struct shader *shader = shaders->items; shader < shaders->items + shaders->count; shader++) {
+    for (struct shader *shader = shaders->items; shader < shaders->items + shaders->count;
+         shader++) {
         if (!shader->identity)
             continue;
         uint32_t number = intern(&identities, shader->identity, strlen(shader->identity));
@@ -86,7 +90,8 @@ static void keep_sample(struct arena *arena, const struct filters *filters, shad
         return;
     sort_keys(lots, count);
     for (uint32_t i = 0; i < shaders->count; i++)
-        if (!shaders->items[i].identity || lot_of(filters, &shaders->items[i]) < lots[filters->sample])
+        if (!shaders->items[i].identity ||
+            lot_of(filters, &shaders->items[i]) < lots[filters->sample])
             shaders->items[kept++] = shaders->items[i];
     shaders->count = kept;
 }

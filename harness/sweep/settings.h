@@ -22,7 +22,8 @@ bool experiment_read(struct arena *arena, const char *path, struct bytes text,
                      setting_array *settings, struct error *error);
 
 /* The values that a setting of an axis lists: between commas, with ranges such as 16..64:8. */
-bool expand_values(struct arena *arena, const char *text, string_array *values, struct error *error);
+bool expand_values(struct arena *arena, const char *text, string_array *values,
+                   struct error *error);
 
 /* The same for strategies. An option's values stand between bars: `name:a=x|y,b=1..3, other`. */
 bool expand_strategies(struct arena *arena, const char *text, string_array *strategies,

@@ -47,22 +47,26 @@ static bool read_field(struct study *study, const struct field *field, const cha
         return !field->check || field->check(value, error);
     }
     if (field->kind == VALUE_SWITCH) {
-        uint32_t row = names_find(NAMES_OF(field->words), arena_printf(arena, "%s setting", field->name), value, error);
+        uint32_t row = names_find(NAMES_OF(field->words),
+                                  arena_printf(arena, "%s setting", field->name), value, error);
         *(bool *)place = row == 1;
         return row != NONE;
     }
     uint64_t number = 0;
     if (!parse_unsigned(value, field->least, field->most, &number))
-        return fail(error, "%s takes a whole number from %u to %u, not '%s'", field->name, field->least, field->most, value);
+        return fail(error, "%s takes a whole number from %u to %u, not '%s'", field->name,
+                    field->least, field->most, value);
     *(uint32_t *)place = (uint32_t)number;
     return true;
 }
 
-static bool read_axis(struct study *study, enum axis axis, struct setting setting, struct error *error)
+static bool read_axis(struct study *study, enum axis axis, struct setting setting,
+                      struct error *error)
 {
     struct arena *arena = study->catalogue.arena;
     string_array values = {0};
-    if (!(axis == AXIS_STRATEGY ? expand_strategies : expand_values)(arena, setting.value, &values, error))
+    if (!(axis == AXIS_STRATEGY ? expand_strategies : expand_values)(arena, setting.value, &values,
+                                                                     error))
         return false;
     for (uint32_t i = 0; i < values.count; i++) {
         struct configuration sample = {0};
@@ -100,7 +104,8 @@ static bool read_setting(struct study *study, const struct setting *setting, str
     if (strcmp(name, "stage") == 0)
         return read_stages(study, value, error);
     double *seconds = &study->measures.seconds;
-    if (!strcmp(name, "timeout") && !(parse_real(value, seconds) && *seconds >= 1e-3 && *seconds <= 1e6))
+    if (!strcmp(name, "timeout") &&
+        !(parse_real(value, seconds) && *seconds >= 1e-3 && *seconds <= 1e6))
         return fail(error, "timeout takes seconds from 0.001 to 1000000, not '%s'", value);
     return true;
 }
@@ -122,7 +127,8 @@ bool study_read(struct arena *arena, const setting_array *settings, struct study
     };
     for (uint32_t i = 0; i < settings->count; i++) {
         const struct setting *setting = &settings->items[i];
-        if (!strcmp(setting->name, "plugin") && !catalogue_add_plugin(&study->catalogue, setting->value, error))
+        if (!strcmp(setting->name, "plugin") &&
+            !catalogue_add_plugin(&study->catalogue, setting->value, error))
             return blame(study, setting, error);
     }
     for (uint32_t i = 0; i < settings->count; i++)
@@ -139,7 +145,9 @@ static setting_array default_strategy_axis(struct catalogue *catalogue)
     for (const char *const *name = default_strategies; *name; name++)
         array_push(catalogue->arena, &values, (struct setting){"strategy", .value = *name});
     for (uint32_t i = 0; i < catalogue->plugins.count; i++)
-        array_push(catalogue->arena, &values, (struct setting){"strategy", .value = catalogue->plugins.items[i].strategy->name});
+        array_push(
+            catalogue->arena, &values,
+            (struct setting){"strategy", .value = catalogue->plugins.items[i].strategy->name});
     return values;
 }
 
@@ -147,10 +155,12 @@ static setting_array default_regs_axis(struct arena *arena, const struct target 
 {
     static const uint32_t usual[] = {16, 24, 32, 48, 64};
     id_array steps = target_budgets(arena, target);
-    struct ids budgets = steps.count ? (struct ids){steps.items, steps.count} : (struct ids){usual, COUNT_OF(usual)};
+    struct ids budgets =
+        steps.count ? (struct ids){steps.items, steps.count} : (struct ids){usual, COUNT_OF(usual)};
     setting_array values = {0};
     for_each_id (regs, budgets)
-        array_push(arena, &values, (struct setting){"regs", .value = arena_printf(arena, "%u", regs)});
+        array_push(arena, &values,
+                   (struct setting){"regs", .value = arena_printf(arena, "%u", regs)});
     return values;
 }
 
@@ -169,21 +179,25 @@ static bool vary(struct study *study, struct trial trial, enum axis axis, trial_
         array_push(arena, varied, trial);
     struct interner seen = {.arena = arena};
     for (uint32_t i = 0; i < values.count; i++) {
-        if (!configuration_set(&study->catalogue, configuration, axis, values.items[i].value, error) ||
-            (axis == AXIS_REGS && !target_allows(configuration->target, configuration->regs, error)))
+        if (!configuration_set(&study->catalogue, configuration, axis, values.items[i].value,
+                               error) ||
+            (axis == AXIS_REGS &&
+             !target_allows(configuration->target, configuration->regs, error)))
             return blame(study, &values.items[i], error);
         const char *text = configuration_get(arena, configuration, axis);
         uint32_t known = seen.keys.count;
         if (intern(&seen, text, strlen(text)) == known)
             array_push(arena, varied, trial);
     }
-    return varied->count <= MAX_CONFIGURATIONS || fail(error, "the axes make over %d configurations", MAX_CONFIGURATIONS);
+    return varied->count <= MAX_CONFIGURATIONS ||
+           fail(error, "the axes make over %d configurations", MAX_CONFIGURATIONS);
 }
 
 bool study_trials(struct study *study, trial_array *trials, struct error *error)
 {
     *trials = (trial_array){0};
-    array_push(study->catalogue.arena, trials, (struct trial){configuration_default(&study->catalogue), study->measures});
+    array_push(study->catalogue.arena, trials,
+               (struct trial){configuration_default(&study->catalogue), study->measures});
     /* From the last, so that cells which share a function are together, and k knows its target. */
     for (uint32_t axis = AXIS_COUNT; axis-- > 0;) {
         trial_array varied = {0};

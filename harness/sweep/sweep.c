@@ -21,7 +21,8 @@ static bool find_shaders(struct sweeping *s, struct error *error)
 {
     struct sweep *sweep = s->sweep;
     struct sweep_outcome *outcome = s->outcome;
-    struct importing how = {sweep->store, sweep->dry_run, sweep->force, sweep->jobs, s->tool_versions, &sweep->progress};
+    struct importing how = {sweep->store, sweep->dry_run,   sweep->force,
+                            sweep->jobs,  s->tool_versions, &sweep->progress};
     if (!shaders_import(sweep->arena, sweep->study, &how, &s->shaders, error))
         return false;
     shaders_select(sweep->arena, &sweep->study->filters, &s->shaders);
@@ -36,7 +37,8 @@ static bool find_shaders(struct sweeping *s, struct error *error)
     if (!s->shaders.count)
         return fail(error, "no shader passes the filters");
     return (uint64_t)outcome->shaders * sweep->trials.count <= MAX_CELLS ||
-           fail(error, "%u shaders under %u configurations make over %d cells", outcome->shaders, sweep->trials.count, MAX_CELLS);
+           fail(error, "%u shaders under %u configurations make over %d cells", outcome->shaders,
+                sweep->trials.count, MAX_CELLS);
 }
 
 /* Equal for the shards of one sweep. */
@@ -46,12 +48,14 @@ static const char *study_digest(const struct sweeping *s)
     struct buffer text = {.arena = &scratch};
     for (uint32_t i = 0; i < s->shaders.count; i++)
         if (shader_runs(&s->shaders.items[i]))
-            buffer_printf(&text, "%s\n%s\n", s->shaders.items[i].row.name, s->shaders.items[i].identity);
+            buffer_printf(&text, "%s\n%s\n", s->shaders.items[i].row.name,
+                          s->shaders.items[i].identity);
     for (uint32_t i = 0; i < s->asked.configurations.count; i++) {
         const struct stored_configuration *stored = &s->asked.configurations.items[i];
         for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
             buffer_printf(&text, "%s\n", stored->axes[axis]);
-        buffer_printf(&text, "%s\n%s\n%s\n", stored->measurement, stored->code, stored->strategy_code);
+        buffer_printf(&text, "%s\n%s\n%s\n", stored->measurement, stored->code,
+                      stored->strategy_code);
     }
     const char *hash = digest(s->sweep->arena, buffer_bytes(&text));
     arena_free(&scratch);
@@ -62,18 +66,22 @@ static bool begin_run(struct sweeping *s, struct error *error)
 {
     const struct sweep *sweep = s->sweep;
     for (uint32_t i = 0; i < sweep->trials.count; i++)
-        array_push(sweep->arena, &s->asked.configurations, trial_to_stored(sweep->arena, &sweep->trials.items[i]));
+        array_push(sweep->arena, &s->asked.configurations,
+                   trial_to_stored(sweep->arena, &sweep->trials.items[i]));
     struct utsname system;
     uname(&system);
     struct stored_run run = {
         .command = sweep->command,
-        .machine = arena_printf(sweep->arena, "%s, %s %s %s, %u cores", system.nodename, system.sysname, system.release, system.machine, available_cores()),
+        .machine = arena_printf(sweep->arena, "%s, %s %s %s, %u cores", system.nodename,
+                                system.sysname, system.release, system.machine, available_cores()),
         .tools = s->tool_versions,
         .shard = sweep->shard,
         .shard_count = sweep->shard_count,
         .study = sweep->shard ? study_digest(s) : NULL};
-    bool ok = store_put_configurations(sweep->store, s->asked.configurations.items, sweep->trials.count, error) &&
-              store_begin_run(sweep->store, &run, error) && store_ask(sweep->store, run.id, &s->asked, error);
+    bool ok = store_put_configurations(sweep->store, s->asked.configurations.items,
+                                       sweep->trials.count, error) &&
+              store_begin_run(sweep->store, &run, error) &&
+              store_ask(sweep->store, run.id, &s->asked, error);
     s->outcome->run = run.id;
     return ok;
 }
@@ -86,18 +94,22 @@ static bool in_shard(const struct sweeping *s, uint32_t rank, uint32_t trial)
     return !count || (rank + (whole ? 0 : trial)) % count == s->sweep->shard - 1;
 }
 
-static void list_failure(struct sweeping *s, const char *shader, uint32_t trial, enum cell_status status, const char *message)
+static void list_failure(struct sweeping *s, const char *shader, uint32_t trial,
+                         enum cell_status status, const char *message)
 {
     const struct configuration *configuration = &s->sweep->trials.items[trial].configuration;
     struct arena *arena = s->sweep->arena;
     s->outcome->failed_cells++;
     if (s->listed_cells++ < MAX_LISTED_FAILURES)
         array_push(arena, &s->outcome->failures,
-                   arena_printf(arena, "%s, %s, k = %s: %s: %s", shader, configuration->spiller->choice.name,
-                                configuration_get(arena, configuration, AXIS_REGS), cell_status_names[status], message));
+                   arena_printf(arena, "%s, %s, k = %s: %s: %s", shader,
+                                configuration->spiller->choice.name,
+                                configuration_get(arena, configuration, AXIS_REGS),
+                                cell_status_names[status], message));
 }
 
-static const char *with_repeating_command(struct arena *arena, const struct sweeping *s, const char *shader, uint32_t trial, const char *message)
+static const char *with_repeating_command(struct arena *arena, const struct sweeping *s,
+                                          const char *shader, uint32_t trial, const char *message)
 {
     struct buffer text = {.arena = arena};
     buffer_printf(&text, "%s; to repeat: spillbench spill ", message);
@@ -109,21 +121,27 @@ static const char *with_repeating_command(struct arena *arena, const struct swee
     return text.data;
 }
 
-static bool add_batch(struct sweeping *s, const struct shader *shader, uint32_t rank, uint32_t *statuses, struct error *error)
+static bool add_batch(struct sweeping *s, const struct shader *shader, uint32_t rank,
+                      uint32_t *statuses, struct error *error)
 {
     const struct sweep *sweep = s->sweep;
     bool ask = !sweep->dry_run && !sweep->force;
-    if (ask && !store_find_statuses(sweep->store, shader->row.function_id, s->asked.configurations.items, sweep->trials.count, statuses, error))
+    if (ask &&
+        !store_find_statuses(sweep->store, shader->row.function_id, s->asked.configurations.items,
+                             sweep->trials.count, statuses, error))
         return false;
     struct batch batch = {shader->row.name, shader->row.function_id, {0}};
     for (uint32_t trial = 0; trial < sweep->trials.count; trial++) {
         if (!in_shard(s, rank, trial))
             continue;
         s->outcome->cells++;
-        if (!ask || statuses[trial] == NONE || statuses[trial] == CELL_TIMEOUT || statuses[trial] == CELL_CRASH)
+        if (!ask || statuses[trial] == NONE || statuses[trial] == CELL_TIMEOUT ||
+            statuses[trial] == CELL_CRASH)
             array_push(sweep->arena, &batch.trials, trial);
         else if (statuses[trial] == CELL_INVALID)
-            list_failure(s, batch.shader, trial, CELL_INVALID, with_repeating_command(sweep->arena, s, batch.shader, trial, "refused in an earlier run"));
+            list_failure(s, batch.shader, trial, CELL_INVALID,
+                         with_repeating_command(sweep->arena, s, batch.shader, trial,
+                                                "refused in an earlier run"));
     }
     array_push(sweep->arena, &s->batches, batch);
     return true;
@@ -145,7 +163,8 @@ static bool find_missing_cells(struct sweeping *s, struct error *error)
     return true;
 }
 
-static bool store_cell(void *context, const struct batch *batch, uint32_t at, struct stored_cell *cell, struct error *error)
+static bool store_cell(void *context, const struct batch *batch, uint32_t at,
+                       struct stored_cell *cell, struct error *error)
 {
     struct sweeping *s = context;
     struct arena scratch = {0};
@@ -172,7 +191,8 @@ bool sweep_run(struct sweep *sweep, struct sweep_outcome *outcome, struct error 
         return find_missing_cells(&s, error);
     if (!begin_run(&s, error) || !find_missing_cells(&s, error))
         return false;
-    struct measuring measuring = {sweep->store, s.batches, sweep->trials, sweep->jobs, &sweep->progress, store_cell, &s};
+    struct measuring measuring = {
+        sweep->store, s.batches, sweep->trials, sweep->jobs, &sweep->progress, store_cell, &s};
     return measure_batches(&measuring, error) && store_end_run(sweep->store, outcome->run, error) &&
            store_check_bounds(sweep->store, sweep->arena, outcome->run, &outcome->faults, error);
 }

@@ -61,7 +61,8 @@ static void serve(void *work, int channel)
     for (bool connected = true; connected;) {
         struct arena arena = {0};
         struct bytes order;
-        connected = channel_receive(&arena, channel, 0, &order) && perform_task(work, channel, order);
+        connected =
+            channel_receive(&arena, channel, 0, &order) && perform_task(work, channel, order);
         arena_free(&arena);
     }
 }
@@ -96,9 +97,10 @@ static bool collect(struct pool *pool, struct worker *worker, struct error *erro
     const struct work *work = &pool->work;
     struct arena arena = {0};
     struct bytes reply;
-    bool ok = channel_receive(&arena, worker->child.channel, 0, &reply)
-                  ? work->accept(work->context, &arena, worker->at, reply, error)
-                  : work->lose(work->context, &arena, worker->at, child_stop(&worker->child), error);
+    bool ok =
+        channel_receive(&arena, worker->child.channel, 0, &reply)
+            ? work->accept(work->context, &arena, worker->at, reply, error)
+            : work->lose(work->context, &arena, worker->at, child_stop(&worker->child), error);
     arena_free(&arena);
     if (!ok)
         return false;
@@ -129,7 +131,8 @@ static bool run_tasks(struct pool *pool, struct error *error)
         if (!take_next_task(pool, &pool->workers[i], error))
             return false;
     while (watch_busy_workers(pool)) {
-        if (poll(pool->watched, pool->jobs + 1, QUIET_MILLISECONDS) == 0 && !save(&pool->work, error))
+        if (poll(pool->watched, pool->jobs + 1, QUIET_MILLISECONDS) == 0 &&
+            !save(&pool->work, error))
             return false;
         if (pool->watched[pool->jobs].revents)
             return true;

@@ -38,14 +38,20 @@ def test_axes_multiply_and_a_dry_run_counts_them(experiment, db):
     assert ": 42 cells" in experiment(AXES, "--dry-run").stdout
     assert not db.exists()
     experiment(AXES)
-    assert query(db, "SELECT DISTINCT shader, count(*) FROM results") == [("cases/straight-line.sir", 42)]
+    assert query(db, "SELECT DISTINCT shader, count(*) FROM results") == [
+        ("cases/straight-line.sir", 42)
+    ]
     assert set(column(db, "SELECT strategy FROM results")) == {"linear-scan"} | {
-        f"braun-hack:exit-weight={weight}{store}" for weight in (0, 10, 20) for store in ("", ",store=def")
+        f"braun-hack:exit-weight={weight}{store}"
+        for weight in (0, 10, 20)
+        for store in ("", ",store=def")
     }
 
 
 def test_a_file_as_windows_saves_it(experiment):
-    saved = "\ufeff" + AXES.replace("[axes]", "\n[Axes]").replace("regs =", "\tREGS=").replace("\n", "\r\n")
+    saved = "\ufeff" + AXES.replace("[axes]", "\n[Axes]").replace("regs =", "\tREGS=").replace(
+        "\n", "\r\n"
+    )
     assert ": 42 cells" in experiment(saved, "--dry-run").stdout
 
 
@@ -63,7 +69,10 @@ def test_k_as_a_share_of_the_pressure_is_rounded_down_but_feasible(spillbench, d
     ("filters", "names"),
     [
         ("match = *-loop.sir\nexclude = cold*", ["last-use-in-loop", "through-loop"]),
-        ("match = cases/l*\nmatch = wide-values.sir", ["last-use-in-loop", "lost-copy", "wide-values"]),
+        (
+            "match = cases/l*\nmatch = wide-values.sir",
+            ["last-use-in-loop", "lost-copy", "wide-values"],
+        ),
         ("min-pressure = 11", ["many-accumulators", "wide-values"]),
         ("min-pressure = 6\nmax-pressure = 11", ["wide-values"]),
         ("min-instructions = 35", ["many-accumulators"]),
@@ -72,7 +81,9 @@ def test_k_as_a_share_of_the_pressure_is_rounded_down_but_feasible(spillbench, d
 )
 def test_filters(experiment, db, filters, names):
     experiment(f"[corpus]\npath = ../cases\n[filter]\n{filters}\n", "--regs", "8")
-    assert column(db, "SELECT DISTINCT shader FROM results ORDER BY 1") == [f"cases/{name}.sir" for name in names]
+    assert column(db, "SELECT DISTINCT shader FROM results ORDER BY 1") == [
+        f"cases/{name}.sir" for name in names
+    ]
 
 
 def test_the_filter_by_stage(experiment, db, tmp_path):
@@ -85,7 +96,13 @@ def test_the_filter_by_stage(experiment, db, tmp_path):
 def test_a_sample_follows_from_its_seed(experiment, tmp_path):
     samples = []
     for at, seed in enumerate((1, 1, 2)):
-        experiment(f"[corpus]\npath = ../cases\n[filter]\nsample = 5\nseed = {seed}\n", "-k", "8", "--db", f"{at}.db")
+        experiment(
+            f"[corpus]\npath = ../cases\n[filter]\nsample = 5\nseed = {seed}\n",
+            "-k",
+            "8",
+            "--db",
+            f"{at}.db",
+        )
         samples.append(set(column(tmp_path / f"{at}.db", "SELECT shader FROM results")))
     assert samples[0] == samples[1] != samples[2] and {len(sample) for sample in samples} == {5}
 

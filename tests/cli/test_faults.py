@@ -21,8 +21,20 @@ class Sweep:
     """A sweep that is long enough to interrupt, with the rows and time of an unbroken one."""
 
     def __init__(self, program, folder):
-        subprocess.run([program, "generate", "--count", "24", "--blocks", "20", "-o", folder / "made"], check=True)
-        self.command = [program, "run", folder / "made", "--regs", "10..24:2", "--jobs", "2", "--no-execute"]
+        subprocess.run(
+            [program, "generate", "--count", "24", "--blocks", "20", "-o", folder / "made"],
+            check=True,
+        )
+        self.command = [
+            program,
+            "run",
+            folder / "made",
+            "--regs",
+            "10..24:2",
+            "--jobs",
+            "2",
+            "--no-execute",
+        ]
         start = time.monotonic()
         self.finish(folder / "whole.db")
         self.seconds = time.monotonic() - start
@@ -30,7 +42,9 @@ class Sweep:
 
     def start(self, database, **options):
         streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen([*self.command, "--db", database], start_new_session=True, **streams, **options)
+        return subprocess.Popen(
+            [*self.command, "--db", database], start_new_session=True, **streams, **options
+        )
 
     def finish(self, database):
         process = self.start(database)
@@ -96,8 +110,22 @@ def test_a_killed_sweep_resumes_to_the_unbroken_one(sweep, tmp_path, moment):
 
 
 def test_a_command_dies_with_the_sweep_and_ctrl_c_keeps_what_was_done(program, tmp_path):
-    (tmp_path / "slow.sh").write_text("echo $$ > started.new; mv started.new started; exec sleep 100\n")
-    command = [program, "run", STRAIGHT, "-k", "3", "-j", "1", "-s", "braun-hack", "-s", "exec:sh slow.sh"]
+    (tmp_path / "slow.sh").write_text(
+        "echo $$ > started.new; mv started.new started; exec sleep 100\n"
+    )
+    command = [
+        program,
+        "run",
+        STRAIGHT,
+        "-k",
+        "3",
+        "-j",
+        "1",
+        "-s",
+        "braun-hack",
+        "-s",
+        "exec:sh slow.sh",
+    ]
     process = subprocess.Popen(command, cwd=tmp_path, start_new_session=True)
     wait_until((tmp_path / "started").exists)
     os.killpg(process.pid, signal.SIGINT)
@@ -131,7 +159,13 @@ def test_a_read_only_database_is_refused_untouched(program, spillbench):
         before = database.read_bytes()
         # Root may write to anything.
         user = {"user": "nobody"} if os.geteuid() == 0 else {}
-        done = subprocess.run(["./spillbench", "run", "a.sir", "-k", "3"], cwd=folder, capture_output=True, text=True, **user)
+        done = subprocess.run(
+            ["./spillbench", "run", "a.sir", "-k", "3"],
+            cwd=folder,
+            capture_output=True,
+            text=True,
+            **user,
+        )
         assert done.returncode == 1 and "spillbench.db" in done.stderr
         assert database.read_bytes() == before
 
@@ -143,5 +177,7 @@ def test_two_sweeps_and_a_report_share_a_database(sweep, spillbench, tmp_path):
         done = spillbench("report", "--db", database, status=None)
         assert done.returncode in (0, 1) and "locked" not in done.stderr
         time.sleep(0.1)
-    assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * 2
+    assert [(process.communicate()[1], process.returncode) for process in processes] == [
+        ("", 0)
+    ] * 2
     assert results(database) == sweep.rows

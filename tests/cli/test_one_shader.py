@@ -33,7 +33,10 @@ def test_check_takes_a_plan_for_the_order_as_written(spillbench, tmp_path):
     body = "%x = op\n%a = iadd %x, 1\n%b = iadd %x, 2\n%c = iadd %x, 3\n%d = iadd %a, %x\n"
     body += "%e = iadd %d, %b\n%f = iadd %e, %c\nret %f, %x\n"
     (tmp_path / "a.sir").write_text(f"function f {{\n@e\n{body}}}\n")
-    assert spillbench("import", "a.sir").stdout != spillbench("import", "a.sir", "--schedule=source").stdout
+    assert (
+        spillbench("import", "a.sir").stdout
+        != spillbench("import", "a.sir", "--schedule=source").stdout
+    )
     assert counts(spillbench("check", "a.sir", "a.sir", "-k", "4").stdout)["pressure_after"] == 4
 
 
@@ -41,10 +44,12 @@ def test_check_refuses_a_broken_plan_with_its_line(spillbench, tmp_path):
     plan = spillbench("spill", STRAIGHT, "--regs", "3").stdout
     (tmp_path / "good.sir").write_text(plan)
     assert "good.sir:" in spillbench("check", STRAIGHT, "good.sir", "-k", "2", status=1).stderr
-    kept = [line for line in plan.splitlines() if "spill " not in line]
+    kept = [line for line in plan.splitlines() if "spill %a" not in line]
     (tmp_path / "bad.sir").write_text("\n".join(kept))
-    line = 1 + next(at for at, text in enumerate(kept) if "fill " in text)
-    assert f"bad.sir:{line}:" in spillbench("check", STRAIGHT, "bad.sir", "-k", "3", status=1).stderr
+    line = 1 + next(at for at, text in enumerate(kept) if "fill %a" in text)
+    assert (
+        f"bad.sir:{line}:" in spillbench("check", STRAIGHT, "bad.sir", "-k", "3", status=1).stderr
+    )
 
 
 def test_assigned_code_names_registers_below_k(spillbench):
@@ -95,7 +100,12 @@ def test_reduce_keeps_a_loss(spillbench, tmp_path):
 
 @pytest.mark.parametrize(
     ("topic", "entry"),
-    [("strategies", "store=late"), ("targets", "mali-valhall"), ("metrics", "traffic"), ("opcodes", "fmul")],
+    [
+        ("strategies", "store=late"),
+        ("targets", "mali-valhall"),
+        ("metrics", "traffic"),
+        ("opcodes", "fmul"),
+    ],
 )
 def test_list(spillbench, topic, entry):
     assert entry in spillbench("list", topic).stdout

@@ -23,7 +23,14 @@ def db(tmp_path):
 def test_the_example_plugin_passes_both_checkers(spillbench, db, tmp_path):
     plugin = build_plugin(ROOT / "examples" / "least_used.c", tmp_path / "least_used.so")
     spillbench("generate", "--count", "30", "--blocks", "12", "-o", "made")
-    axes = ["-s", "least-used:weigh=frequency|count", "-k", "1%,50%,100%", "-t", "generic,apple-agx"]
+    axes = [
+        "-s",
+        "least-used:weigh=frequency|count",
+        "-k",
+        "1%,50%,100%",
+        "-t",
+        "generic,apple-agx",
+    ]
     spillbench("run", CASES, "made", "--plugin", plugin.name, *axes, "--no-execute")
     assert column(db, "SELECT DISTINCT status FROM results") == ["ok"]
     assert "weigh=frequency" in spillbench("list", "--plugin", plugin).stdout
@@ -31,7 +38,9 @@ def test_the_example_plugin_passes_both_checkers(spillbench, db, tmp_path):
 
 def test_the_example_command_loads_before_every_read(spillbench, db):
     spillbench("run", CASES, "--strategy", SPILL_ALL, "--regs", "1%")
-    assert query(db, "SELECT spills, fills FROM results WHERE shader = ?", str(STRAIGHT)) == [(6, 9)]
+    assert query(db, "SELECT spills, fills FROM results WHERE shader = ?", str(STRAIGHT)) == [
+        (6, 9)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -51,7 +60,9 @@ def test_the_example_command_loads_before_every_read(spillbench, db):
 def test_a_failing_plugin_costs_its_own_cell(spillbench, db, unruly, behaviour, status, told):
     limits = ["--timeout", "0.5" if status == "timeout" else "60", "--memory", "32", "--jobs", "1"]
     strategies = f"unruly:do={behaviour}, everywhere:pick=all"
-    done = spillbench("run", STRAIGHT, "--plugin", unruly, "-s", strategies, "-k", "3", *limits, status=1)
+    done = spillbench(
+        "run", STRAIGHT, "--plugin", unruly, "-s", strategies, "-k", "3", *limits, status=1
+    )
     rows = query(db, "SELECT status, traffic FROM results ORDER BY strategy")
     assert rows == [("ok", 15), (status, None)]
     assert told in done.stderr
@@ -89,7 +100,10 @@ def test_a_rebuilt_plugin_runs_again_and_reproduce_sees_the_change(spillbench, d
     assert "2 equal" in spillbench("reproduce", db, "--plugin", "p.so").stdout
     assert "--plugin" in spillbench("reproduce", db, status=1).stderr
     build_plugin(UNRULY, tmp_path / "p.so", '-DFOLLOWS="everywhere:pick=all"')
-    assert "traffic was 4 and is 15" in spillbench("reproduce", db, "--plugin", "p.so", status=1).stdout
+    assert (
+        "traffic was 4 and is 15"
+        in spillbench("reproduce", db, "--plugin", "p.so", status=1).stdout
+    )
     assert "1 measured now and 1 found" in spillbench(*arguments).stdout
     assert column(db, "SELECT traffic FROM results ORDER BY strategy") == [4, 15]
 
@@ -97,7 +111,12 @@ def test_a_rebuilt_plugin_runs_again_and_reproduce_sees_the_change(spillbench, d
 def test_what_is_no_plugin_of_this_version_is_refused(spillbench, db, tmp_path):
     build_plugin(UNRULY, tmp_path / "old.so", "-DINTERFACE=999")
     build_plugin(UNRULY, tmp_path / "other.so", "-Dspillbench_strategy=other")
-    for file, told in [("old.so", "version 999"), ("other.so", "spillbench_strategy"), (STRAIGHT, "cannot load"), ("none.so", "none.so")]:
+    for file, told in [
+        ("old.so", "version 999"),
+        ("other.so", "spillbench_strategy"),
+        (STRAIGHT, "cannot load"),
+        ("none.so", "none.so"),
+    ]:
         assert told in spillbench("run", STRAIGHT, "--plugin", file, status=1).stderr
     assert not db.exists()
 
@@ -114,7 +133,9 @@ def test_what_is_no_plugin_of_this_version_is_refused(spillbench, db, tmp_path):
 )
 def test_a_failing_command_costs_its_own_cell(spillbench, db, command, status, told):
     limit = ["--timeout", "0.3"] if status == "timeout" else []
-    done = spillbench("run", STRAIGHT, "-s", f"exec:{command}", "-s", "braun-hack", "-k", "5", *limit, status=1)
+    done = spillbench(
+        "run", STRAIGHT, "-s", f"exec:{command}", "-s", "braun-hack", "-k", "5", *limit, status=1
+    )
     assert column(db, "SELECT status FROM results ORDER BY strategy") == ["ok", status]
     assert told in done.stderr
 
@@ -146,7 +167,18 @@ def test_a_database_alone_runs_no_command(spillbench, db, tmp_path):
 
 def test_a_built_in_strategy_is_stopped_at_the_limit_and_tried_again(spillbench, db):
     spillbench("generate", "--instructions", "30000", "--pressure", "100", "-o", "long.sir")
-    arguments = ["run", "long.sir", STRAIGHT, "-s", "colouring", "-k", "16", "--jobs", "1", "--no-execute"]
+    arguments = [
+        "run",
+        "long.sir",
+        STRAIGHT,
+        "-s",
+        "colouring",
+        "-k",
+        "16",
+        "--jobs",
+        "1",
+        "--no-execute",
+    ]
     spillbench(*arguments, "--timeout", "0.001", status=1)
     assert column(db, "SELECT status FROM results WHERE shader = 'long.sir'") == ["timeout"]
     spillbench(*arguments)

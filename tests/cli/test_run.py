@@ -85,7 +85,9 @@ def test_curves_are_shortened_unless_asked_for_in_full(spillbench, db):
     spillbench("generate", "--instructions", "1000", "-o", "long.sir")
     sql = "SELECT count(*), max(before), max(after) FROM pressure_curves"
     spillbench("run", "long.sir", "-s", "braun-hack", "-k", "32")
-    [(size, *peaks)] = query(db, "SELECT instructions, pressure_before, pressure_after FROM results")
+    [(size, *peaks)] = query(
+        db, "SELECT instructions, pressure_before, pressure_after FROM results"
+    )
     [(points, *curve_peaks)] = query(db, sql)
     assert points <= 256 < size and curve_peaks == peaks
     spillbench("run", "long.sir", "-s", "braun-hack", "-k", "32", "--curves", "full")

@@ -17,7 +17,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct arena arena = {0};
     struct error error;
     setting_array settings = {0}, kept = {0};
-    experiment_read(&arena, "fuzz.ini", (struct bytes){(const char *)data, size}, &settings, &error);
+    experiment_read(&arena, "fuzz.ini", (struct bytes){(const char *)data, size}, &settings,
+                    &error);
     for (uint32_t i = 0; i < settings.count; i++)
         if (!names_files(&settings.items[i]))
             array_push(&arena, &kept, settings.items[i]);

@@ -38,7 +38,10 @@ def wait_until(condition):
 
 
 def free_ports():
-    with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as two:
+    with (
+        socket.create_server(("127.0.0.1", 0)) as one,
+        socket.create_server(("127.0.0.1", 0)) as two,
+    ):
         return one.getsockname()[1], two.getsockname()[1]
 
 
@@ -46,10 +49,17 @@ def free_ports():
 def slurm(tmp_path_factory, program):
     """The environment in which Slurm's commands reach a private cluster."""
     folder = tmp_path_factory.mktemp("slurm")
-    (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder, ports=free_ports(), user=getpass.getuser()))
+    (folder / "slurm.conf").write_text(
+        CONFIGURATION.format(folder=folder, ports=free_ports(), user=getpass.getuser())
+    )
     (folder / "munge.key").write_bytes(os.urandom(128))
     path = f"{os.environ['PATH']}:/usr/sbin"
-    environment = {**os.environ, "SLURM_CONF": str(folder / "slurm.conf"), "SPILLBENCH": str(program), "PATH": path}
+    environment = {
+        **os.environ,
+        "SLURM_CONF": str(folder / "slurm.conf"),
+        "SPILLBENCH": str(program),
+        "PATH": path,
+    }
     munge_files = [f"--{name}-file={folder}/munge.{name}" for name in ("key", "pid", "seed")]
     with ExitStack() as daemons:
 
@@ -61,7 +71,11 @@ def slurm(tmp_path_factory, program):
         wait_until((folder / "munge.socket").exists)
         start("slurmctld", "-D")
         start("slurmd", "-D", "-N", "localhost")
-        wait_until(lambda: b"idle" in subprocess.run(["sinfo"], env=environment, capture_output=True).stdout)
+        wait_until(
+            lambda: (
+                b"idle" in subprocess.run(["sinfo"], env=environment, capture_output=True).stdout
+            )
+        )
         yield environment
 
 
@@ -73,7 +87,9 @@ def rows(database):
 
 @pytest.fixture
 def whole(spillbench, root, tmp_path):
-    (tmp_path / "stores.ini").write_text(f"[corpus]\npath = {root}/tests/cases\n[axes]\nregs = 3, 6\n")
+    (tmp_path / "stores.ini").write_text(
+        f"[corpus]\npath = {root}/tests/cases\n[axes]\nregs = 3, 6\n"
+    )
     spillbench("run", "--experiment", "stores.ini", "--db", "whole.db")
     return rows(tmp_path / "whole.db")
 
@@ -86,7 +102,13 @@ def test_a_job_array_equals_the_whole_run(slurm, whole, root, tmp_path):
 
 
 def test_the_manual_on_gnu_parallel(whole, root, program, tmp_path):
-    [script] = re.findall(r"```sh\n(parallel .*?)```", (root / "docs/experiments.md").read_text(), re.DOTALL)
-    environment = {**os.environ, "PATH": f"{program.parent}:{os.environ['PATH']}", "HOME": str(tmp_path)}
+    [script] = re.findall(
+        r"```sh\n(parallel .*?)```", (root / "docs/experiments.md").read_text(), re.DOTALL
+    )
+    environment = {
+        **os.environ,
+        "PATH": f"{program.parent}:{os.environ['PATH']}",
+        "HOME": str(tmp_path),
+    }
     subprocess.run(["sh", "-euc", script], cwd=tmp_path, env=environment, check=True)
     assert rows(tmp_path / "stores.db") == whole

@@ -6,7 +6,9 @@ import subprocess
 
 
 def test_the_tutorial_ends_in_a_paper(root, tmp_path):
-    install, *rest = re.findall(r"```sh\n(.*?)```", (root / "docs/tutorial.md").read_text(), re.DOTALL)
+    install, *rest = re.findall(
+        r"```sh\n(.*?)```", (root / "docs/tutorial.md").read_text(), re.DOTALL
+    )
     work = tmp_path / "work"
     work.mkdir()
     script = "\n".join([install, 'cd "$WORK"', *rest])
