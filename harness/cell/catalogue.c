@@ -3,6 +3,7 @@
 #include "harness/cell/command_strategy.h"
 #include "harness/cell/plugin.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -96,6 +97,6 @@ double spiller_own_seconds(const struct spiller *spiller)
     const struct strategy *strategy = spiller->choice.strategy;
     for (uint32_t row = 0; strategy && row < strategy->option_count; row++)
         if (strcmp(strategy->options[row].name, "seconds") == 0)
-            return spiller->choice.options[row];
+            return spiller->choice.options[row] > 0 ? spiller->choice.options[row] : INFINITY;
     return 0;
 }

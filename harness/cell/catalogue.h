@@ -46,7 +46,8 @@ const struct target *catalogue_target(struct catalogue *catalogue, const char *n
 
 bool is_command_strategy(const char *text);
 
-/* The value of the option `seconds`, by which a strategy limits itself, or 0. */
+/* The limit that a strategy sets itself by an option `seconds`, in which 0 stands for infinity.
+ * Without that option it is 0. */
 double spiller_own_seconds(const struct spiller *spiller);
 
 #endif

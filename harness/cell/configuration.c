@@ -116,7 +116,8 @@ double trial_seconds(const struct trial *trial)
 {
     if (trial->measures.seconds)
         return trial->measures.seconds;
-    return DEFAULT_SECONDS + 2 * spiller_own_seconds(trial->configuration.spiller);
+    double own = spiller_own_seconds(trial->configuration.spiller);
+    return MIN(DEFAULT_SECONDS + 2 * own, MAX_SECONDS);
 }
 
 static const char *measurement_text(struct arena *arena, const struct trial *trial)

@@ -23,6 +23,8 @@ struct configuration {
     bool split_wide;      /* each word of a wide value is a value of its own */
 };
 
+#define MAX_SECONDS 1e6
+
 /* How a cell is measured. */
 struct measures {
     bool assign;      /* assign registers and check them */

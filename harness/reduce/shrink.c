@@ -111,6 +111,42 @@ static void merge_with_predecessor(struct shrinking *s, uint32_t place)
     draft_add(draft, block, OP_RET, NULL, 0, NULL, 0);
 }
 
+/* A phi or terminator as an opaque instruction that reads those of its values that come earlier in
+ * reverse post-order. */
+static void keep_only_reads(struct shrinking *s, instruction_id i)
+{
+    const struct function *f = s->f;
+    struct draft_instruction *instruction = &s->draft->instructions.items[i];
+    uint32_t place = f->order_index[f->instructions[i].block] + !is_phi(f, i);
+    instruction->opcode = OP_OPAQUE;
+    instruction->attributes = (struct attributes){0};
+    instruction->operand_count = 0;
+    for_each_id (value, uses_of(f, i))
+        if (f->order_index[defining_block(f, value)] < place)
+            instruction->operands[instruction->operand_count++] = value_operand(value);
+}
+
+/* All blocks as one, for a fault that needs no control flow. */
+static void straighten(struct shrinking *s, uint32_t place)
+{
+    (void)place;
+    const struct function *f = s->f;
+    struct draft *draft = s->draft;
+    id_array line = {0};
+    if (f->block_count == 1)
+        return;
+    for_each_id (block, ((struct ids){f->order, f->block_count})) {
+        for_each_instruction (i, f, block) {
+            if (is_phi(f, i) || is_terminator(f, i))
+                keep_only_reads(s, i);
+            array_push(&draft->arena, &line, i);
+        }
+    }
+    draft->blocks.count = 1;
+    draft->blocks.items[0].instructions = line;
+    draft_add(draft, 0, OP_RET, NULL, 0, NULL, 0);
+}
+
 static void forget_frequencies(struct shrinking *s, uint32_t place)
 {
     (void)place;
@@ -124,10 +160,15 @@ static const struct way {
     enum places places;
     void (*apply)(struct shrinking *s, uint32_t place);
 } ways[SHRINK_WAYS] = {
-    {OF_INSTRUCTIONS, remove_instruction}, {OF_BLOCKS, take_last_branch},
-    {OF_BLOCKS, take_first_branch},        {OF_BLOCKS, merge_with_predecessor},
-    {OF_INSTRUCTIONS, drop_last_operand},  {OF_INSTRUCTIONS, drop_first_operand},
-    {OF_INSTRUCTIONS, make_opaque},        {OF_INSTRUCTIONS, unmake_phi},
+    {OF_INSTRUCTIONS, remove_instruction},
+    {OF_BLOCKS, take_last_branch},
+    {OF_BLOCKS, take_first_branch},
+    {OF_BLOCKS, merge_with_predecessor},
+    {OF_INSTRUCTIONS, drop_last_operand},
+    {OF_INSTRUCTIONS, drop_first_operand},
+    {OF_INSTRUCTIONS, make_opaque},
+    {OF_INSTRUCTIONS, unmake_phi},
+    {OF_FUNCTION, straighten},
     {OF_FUNCTION, forget_frequencies},
 };
 
@@ -200,7 +241,7 @@ struct function *shrink(const struct function *f, uint32_t way, uint32_t first, 
     remove_orphaned_phis(&s);
     for (instruction_id i = 0; i < f->instruction_count; i++)
         repair_operands(&s, i);
-    for_each_block (block, f)
+    for (block_id block = 0; block < draft->blocks.count; block++)
         list_remaining(&s, &draft->blocks.items[block].instructions);
     return draft_finish(draft, NULL, &(struct error){{0}});
 }

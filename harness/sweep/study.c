@@ -105,8 +105,9 @@ static bool read_setting(struct study *study, const struct setting *setting, str
         return read_stages(study, value, error);
     double *seconds = &study->measures.seconds;
     if (!strcmp(name, "timeout") &&
-        !(parse_real(value, seconds) && *seconds >= 1e-3 && *seconds <= 1e6))
-        return fail(error, "timeout takes seconds from 0.001 to 1000000, not '%s'", value);
+        !(parse_real(value, seconds) && *seconds >= 1e-3 && *seconds <= MAX_SECONDS))
+        return fail(error, "timeout takes seconds from 0.001 to %.0f, not '%s'", MAX_SECONDS,
+                    value);
     return true;
 }
 
