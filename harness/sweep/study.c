@@ -118,6 +118,21 @@ static bool blame(struct study *study, const struct setting *setting, struct err
     return fail_at(error, setting->file, setting->line, "%s", error->message);
 }
 
+static bool check_verifiable(struct study *study, struct error *error)
+{
+    const setting_array *wide = &study->axes[AXIS_WIDE];
+    for (uint32_t i = 0; i < wide->count; i++) {
+        struct configuration sample = {0};
+        configuration_set(&study->catalogue, &sample, AXIS_WIDE, wide->items[i].value, error);
+        if (sample.split_wide)
+            return fail(
+                error,
+                "splitting wide values makes instructions opaque, so the code cannot be verified");
+    }
+    return study->measures.assign ||
+           fail(error, "verification runs the assigned code, so it needs assignment");
+}
+
 bool study_read(struct arena *arena, const setting_array *settings, struct study *study,
                 struct error *error)
 {
@@ -135,8 +150,7 @@ bool study_read(struct arena *arena, const setting_array *settings, struct study
     for (uint32_t i = 0; i < settings->count; i++)
         if (!read_setting(study, &settings->items[i], error))
             return blame(study, &settings->items[i], error);
-    return !study->measures.verify || study->measures.assign ||
-           fail(error, "verification runs the assigned code, so it needs assignment");
+    return !study->measures.verify || check_verifiable(study, error);
 }
 
 /* A loaded plugin is there to be measured, so it joins the default strategies. */

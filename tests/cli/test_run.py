@@ -144,6 +144,7 @@ def test_bad_inputs_are_named_and_the_rest_is_stored(spillbench, db, tmp_path):
         (["--shard", "0/2"], "--shard"),
         (["--shard", "3/2"], "--shard"),
         (["--verify", "exec", "--no-assign"], "assignment"),
+        (["--verify", "exec", "--wide", "split"], "cannot be verified"),
     ],
 )
 def test_wrong_usage_is_refused_before_any_work(spillbench, db, flags, told):

@@ -33,7 +33,7 @@ static bool run(const struct request *request, struct answer *answer, struct err
         sleep(1000);
     for (volatile bool spin = behaviour == SPIN; spin;)
         continue;
-    while (behaviour == EAT)
+    for (int megabytes = 0; behaviour == EAT && megabytes < 500; megabytes++)
         memset(arena_alloc(request->arena, 1 << 20), 1, 1 << 20);
     for (int line = 0; behaviour == PRINT && line < 10000; line++)
         fputs("noise\n", line % 2 ? stdout : stderr);
