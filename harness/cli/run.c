@@ -58,7 +58,7 @@ static enum exit_status read_study(const struct arguments *arguments, struct stu
     setting_array settings = settings_from_flags(arguments);
     for (uint32_t i = 0; i < arguments->operands.count; i++)
         array_push(arena, &settings,
-                   (struct setting){.name = "path", .value = arguments->operands.items[i]});
+                   (struct study_setting){.name = "path", .value = arguments->operands.items[i]});
     const char *path = flag_value(arguments, "experiment");
     struct bytes text;
     if (flag_values(arguments, "experiment").count > 1) {

@@ -23,9 +23,9 @@ setting_array settings_from_flags(const struct arguments *arguments)
     setting_array settings = {0};
     for (uint32_t i = 0; i < arguments->flags.count; i++) {
         const struct given_flag *flag = &arguments->flags.items[i];
-        struct setting setting = {.name = flag->name, .value = flag->value};
+        struct study_setting setting = {.name = flag->name, .value = flag->value};
         if (strncmp(flag->name, "no-", 3) == 0)
-            setting = (struct setting){.name = flag->name + 3, .value = "off"};
+            setting = (struct study_setting){.name = flag->name + 3, .value = "off"};
         array_push(arguments->arena, &settings, setting);
     }
     return settings;

@@ -80,7 +80,7 @@ static const char *path_beside(struct arena *arena, const char *experiment, cons
     return access(joined, F_OK) == 0 ? tidy_path(arena, joined) : path;
 }
 
-static void add_setting(struct arena *arena, struct setting setting, setting_array *settings)
+static void add_setting(struct arena *arena, struct study_setting setting, setting_array *settings)
 {
     bool is_target = !strcmp(setting.name, "target");
     bool is_path = !strcmp(setting.name, "path") || !strcmp(setting.name, "include") ||
@@ -114,7 +114,8 @@ bool experiment_read(struct arena *arena, const char *path, struct bytes text,
         if (!text_split(arena, entry->value, ",").count)
             return fail_at(error, path, entry->line, "%s has no value", name);
         if (!settings_have(&given, name) || !strcmp(name, "plugin"))
-            add_setting(arena, (struct setting){name, entry->value, path, entry->line}, settings);
+            add_setting(arena, (struct study_setting){name, entry->value, path, entry->line},
+                        settings);
     }
     return true;
 }

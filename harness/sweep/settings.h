@@ -5,14 +5,14 @@
 #include "util/error.h"
 #include "util/text.h"
 
-struct setting {
+struct study_setting {
     const char *name; /* the flag's, or "path" */
     const char *value;
     const char *file; /* NULL on the command line */
     unsigned line;
 };
 
-typedef ARRAY(struct setting) setting_array;
+typedef ARRAY(struct study_setting) setting_array;
 
 bool settings_have(const setting_array *settings, const char *name);
 

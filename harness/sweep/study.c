@@ -60,7 +60,7 @@ static bool read_field(struct study *study, const struct field *field, const cha
     return true;
 }
 
-static bool read_axis(struct study *study, enum axis axis, struct setting setting,
+static bool read_axis(struct study *study, enum axis axis, struct study_setting setting,
                       struct error *error)
 {
     struct arena *arena = study->catalogue.arena;
@@ -92,7 +92,8 @@ static bool read_stages(struct study *study, const char *value, struct error *er
     return true;
 }
 
-static bool read_setting(struct study *study, const struct setting *setting, struct error *error)
+static bool read_setting(struct study *study, const struct study_setting *setting,
+                         struct error *error)
 {
     const char *name = setting->name, *value = setting->value;
     uint32_t row = names_find(NAMES_IN(fields, COUNT_OF(fields), name), "key", name, NULL);
@@ -111,7 +112,7 @@ static bool read_setting(struct study *study, const struct setting *setting, str
     return true;
 }
 
-static bool blame(struct study *study, const struct setting *setting, struct error *error)
+static bool blame(struct study *study, const struct study_setting *setting, struct error *error)
 {
     study->file_at_fault = setting->file || !strcmp(setting->name, "plugin") ||
                            (!strcmp(setting->name, "target") && strpbrk(setting->value, "./"));
@@ -142,7 +143,7 @@ bool study_read(struct arena *arena, const setting_array *settings, struct study
         .measures = {.assign = true, .execute = true},
     };
     for (uint32_t i = 0; i < settings->count; i++) {
-        const struct setting *setting = &settings->items[i];
+        const struct study_setting *setting = &settings->items[i];
         if (!strcmp(setting->name, "plugin") &&
             !catalogue_add_plugin(&study->catalogue, setting->value, error))
             return blame(study, setting, error);
@@ -158,11 +159,11 @@ static setting_array default_strategy_axis(struct catalogue *catalogue)
 {
     setting_array values = {0};
     for (const char *const *name = default_strategies; *name; name++)
-        array_push(catalogue->arena, &values, (struct setting){"strategy", .value = *name});
+        array_push(catalogue->arena, &values, (struct study_setting){"strategy", .value = *name});
     for (uint32_t i = 0; i < catalogue->plugins.count; i++)
-        array_push(
-            catalogue->arena, &values,
-            (struct setting){"strategy", .value = catalogue->plugins.items[i].strategy->name});
+        array_push(catalogue->arena, &values,
+                   (struct study_setting){"strategy",
+                                          .value = catalogue->plugins.items[i].strategy->name});
     return values;
 }
 
@@ -175,7 +176,7 @@ static setting_array default_regs_axis(struct arena *arena, const struct target 
     setting_array values = {0};
     for_each_id (regs, budgets)
         array_push(arena, &values,
-                   (struct setting){"regs", .value = arena_printf(arena, "%u", regs)});
+                   (struct study_setting){"regs", .value = arena_printf(arena, "%u", regs)});
     return values;
 }
 

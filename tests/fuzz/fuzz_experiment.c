@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* These would read, or load, whichever file the fuzzer happened to name. */
-static bool names_files(const struct setting *setting)
+static bool names_files(const struct study_setting *setting)
 {
     return !strcmp(setting->name, "plugin") || is_command_strategy(setting->value) ||
            (!strcmp(setting->name, "target") && strpbrk(setting->value, "./"));
