@@ -1,7 +1,5 @@
 #include "harness/sweep/study.h"
 
-#include "corpus/sidecar.h"
-
 #include <stddef.h>
 #include <string.h>
 
@@ -15,12 +13,11 @@ static const struct field {
     size_t offset;
     uint32_t least, most; /* of a number */
     const char *words[2]; /* of a switch: for false and for true */
-    bool (*check)(const char *value, struct error *error);
 } fields[] = {
     {"path", VALUE_LIST, .offset = AT(paths)},
-    {"define", VALUE_LIST, AT(import.defines), .check = define_check},
+    {"define", VALUE_LIST, .offset = AT(import.defines)},
     {"include", VALUE_LIST, .offset = AT(import.include_folders)},
-    {"constant", VALUE_LIST, AT(import.constants), .check = constant_check},
+    {"constant", VALUE_LIST, .offset = AT(import.constants)},
     {"match", VALUE_LIST, .offset = AT(filters.matches)},
     {"exclude", VALUE_LIST, .offset = AT(filters.exclusions)},
     {"min-instructions", VALUE_NUMBER, AT(filters.min_instructions), .most = UINT32_MAX},
@@ -44,7 +41,7 @@ static bool read_field(struct study *study, const struct field *field, const cha
     void *place = (char *)study + field->offset;
     if (field->kind == VALUE_LIST) {
         array_push(arena, (string_array *)place, value);
-        return !field->check || field->check(value, error);
+        return import_options_check(&study->import, error);
     }
     if (field->kind == VALUE_SWITCH) {
         uint32_t row = names_find(NAMES_OF(field->words),
