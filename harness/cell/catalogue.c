@@ -2,6 +2,7 @@
 
 #include "harness/cell/command_strategy.h"
 #include "harness/cell/plugin.h"
+#include "harness/peers/llvm.h"
 
 #include <math.h>
 #include <string.h>
@@ -48,6 +49,12 @@ static bool parse_spiller(struct catalogue *catalogue, const char *text, struct 
         spiller->choice.name = arena_string(arena, text);
         spiller->command = spiller->choice.name + strlen(COMMAND_PREFIX);
         spiller->code = command_strategy_code(arena, spiller->command, error);
+        return spiller->code != NULL;
+    }
+    if (strcasecmp(text, LLVM_STRATEGY) == 0) {
+        spiller->choice.name = LLVM_STRATEGY;
+        spiller->outside = true;
+        spiller->code = llvm_version(arena, error);
         return spiller->code != NULL;
     }
     if (!strategy_parse(arena, &catalogue->strategies, text, &spiller->choice, error))

@@ -6,12 +6,13 @@
 #include "strategies/table.h"
 #include "util/interner.h"
 
-/* A strategy with its options, from any of the three places that one can come from. */
+/* A strategy with its options, from any of the places that one can come from. */
 struct spiller {
     struct strategy_choice choice; /* of `exec:COMMAND`, only the name is set */
     const char *plugin;            /* the shared object that it came from, or NULL */
     const char *command;           /* of `exec:COMMAND`, or NULL */
     const char *code;              /* a hash of the plugin or of the command's files, or "" */
+    bool outside; /* LLVM, which gives no plan: only the name is set, and `code` is its version */
 };
 
 struct plugin {

@@ -92,6 +92,10 @@ static enum cell_status measure(struct arena *arena, struct pipeline *pipeline, 
                                 struct cell *cell)
 {
     struct configuration *configuration = &trial->configuration;
+    if (configuration->spiller->outside) {
+        error_set(&cell->why, NULL, 0, "a peer gives no plan, so only `run` and `peers` take one");
+        return CELL_INVALID;
+    }
     if (!pipeline_resolve_regs(pipeline, configuration, &cell->why))
         return CELL_INFEASIBLE;
     cell->regs = configuration->regs;

@@ -149,6 +149,7 @@ struct stored_configuration trial_to_stored(struct arena *arena, const struct tr
         .measurement = measurement_text(arena, trial),
         .code = cell_code_hash,
         .strategy_code = configuration->spiller->code,
+        .outside = configuration->spiller->outside,
     };
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
         stored.axes[axis] = configuration_get(arena, configuration, axis);

@@ -1,5 +1,7 @@
 #include "harness/cell/record.h"
 
+#include "harness/peers/llvm_cell.h"
+
 static void record_plan(const struct cell *cell, double *metrics)
 {
     const struct spilling *spilling = &cell->vector;
@@ -92,6 +94,8 @@ static const char *remark(struct pipeline *pipeline, const struct trial *trial,
 struct stored_cell record_cell(struct arena *arena, struct pipeline *pipeline,
                                const struct trial *trial)
 {
+    if (trial->configuration.spiller->outside)
+        return llvm_record_cell(arena, pipeline, trial);
     struct cell cell;
     bool ok = cell_measure(arena, pipeline, &trial->configuration, &trial->measures, &cell);
     struct stored_cell record = {.regs = cell.regs, .status = cell.status};

@@ -7,6 +7,8 @@
 #include "util/error.h"
 #include "util/text.h"
 
+#define LLVM_STRATEGY "llvm-greedy" /* its name in a sweep */
+
 enum { LLVM_MAX_REGS = 28 };
 
 /* Appends a module that holds `f`, whose values must all be one word wide (see narrow.h). A comment

@@ -1,5 +1,7 @@
 #include "harness/sweep/study.h"
 
+#include "harness/peers/llvm_cell.h"
+
 #include <stddef.h>
 #include <string.h>
 
@@ -218,6 +220,11 @@ bool study_trials(struct study *study, trial_array *trials, struct error *error)
             if (!vary(study, trials->items[i], (enum axis)axis, &varied, error))
                 return false;
         *trials = varied;
+    }
+    for (uint32_t i = 0; i < trials->count; i++) {
+        const struct configuration *configuration = &trials->items[i].configuration;
+        if (configuration->spiller->outside && !llvm_check_fairness(configuration, error))
+            return false;
     }
     return true;
 }
