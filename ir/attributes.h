@@ -15,7 +15,7 @@
 #define INSTRUCTION_ATTRIBUTES(X) \
     X(bits, NULL, "the size of the operands: 1, 8, 16 or 64; 32 if left out") \
     X(to, NULL, "the size of a conversion's result; 32 if left out") \
-    X(space, "storage uniform push shared private global input output image", "the kind of memory; a storage buffer if left out") \
+    X(space, "storage uniform push shared private global input output image constant", "the kind of memory; a storage buffer if left out") \
     X(set, NULL, "the descriptor set") \
     X(binding, NULL, "the descriptor's binding, or the number of a shared or private variable") \
     X(sampler, NULL, "for a sampler apart from its image, 1 plus its binding plus 65536 times its set") \
@@ -36,6 +36,7 @@
     X(workgroup_z, NULL, "the workgroup's size") \
     X(shared_bytes, NULL, "the workgroup's shared memory") \
     X(private_bytes, NULL, "local arrays that stay in memory") \
+    X(constants, TEXT_ATTRIBUTE, "the constant space: eight hexadecimal digits for each word") \
     X(defaulted, TEXT_ATTRIBUTE, "the specialization constants that nobody set")
 /* clang-format on */
 
@@ -51,6 +52,7 @@ enum space {
     SPACE_INPUT,
     SPACE_OUTPUT,
     SPACE_IMAGE,
+    SPACE_CONSTANT, /* the function's `constants` */
 };
 
 enum access { ACCESS_PLAIN, ACCESS_READONLY, ACCESS_VOLATILE, ACCESS_UNIFORM };

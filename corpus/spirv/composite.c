@@ -94,6 +94,7 @@ bool lower_composite(struct lowering *l)
         return true;
     case SpvOpCopyObject:
     case SpvOpCopyLogical:
+    case SpvOpExpectKHR:
         copy_into_result(l, 0, argument(l, 3));
         l->result->place = argument(l, 3)->place;
         return true;

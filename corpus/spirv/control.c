@@ -137,6 +137,7 @@ bool lower_control(struct lowering *l)
             mark_for_unrolling(l);
         return true;
     case SpvOpSelectionMerge:
+    case SpvOpAssumeTrueKHR:
         return true;
     case SpvOpControlBarrier:
         emit(l, OP_BARRIER);

@@ -1,5 +1,7 @@
 #include "ir/passes/clean_up.h"
 
+#include "ir/passes/tables.h"
+
 /* Each round unrolls one level of a nest of loops. */
 enum { MAX_ROUNDS = 12 };
 
@@ -47,7 +49,7 @@ static struct function *expose_values(struct function *f, struct ids private_wor
 struct function *clean_up(struct function *f, struct ids private_words, bool value_numbering)
 {
     f = merge_blocks(remove_dead_code(fold_constants(f)));
-    f = expose_values(f, private_words);
+    f = extract_tables(expose_values(f, private_words), private_words);
     if (value_numbering)
         f = remove_dead_code(fold_constants(number_values(f)));
     f = place_constants(trim_loads(merge_blocks(f)));
