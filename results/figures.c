@@ -9,7 +9,7 @@ static const struct {
 } derived[FIGURE_COUNT - METRIC_COUNT] = {
     {{"total_cost", "REAL", "priced words per invocation", "cost + schedule_cost"},
      "cost + coalesce(schedule_cost, 0)"},
-    {{"executed", "REAL", "words per invocation", "executed_spills + executed_fills"},
+    {{"executed_traffic", "REAL", "words per invocation", "executed_spills + executed_fills"},
      "executed_spills + executed_fills"},
     {{"spilling_ns", "INT", "ns", "analysis_ns + strategy_ns"},
      "coalesce(analysis_ns, 0) + strategy_ns"},

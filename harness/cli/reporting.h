@@ -16,7 +16,7 @@ extern const struct flag document_flags[];
 #define METRIC_HELP_LINE(constant, column, type, unit, meaning) "\n  " #column ": " meaning
 #define METRIC_HELP                                                                           \
     "Metrics:" METRICS(METRIC_HELP_LINE) "\n  total_cost: cost + schedule_cost"               \
-                                         "\n  executed: executed_spills + executed_fills\n  " \
+                                         "\n  executed_traffic: executed_spills + executed_fills\n  " \
                                          "spilling_ns: analysis_ns + strategy_ns"
 
 /* The strategy's name as the database has it. Text that names no built-in one is left alone. */

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { WORST_LISTED = 5, LEFT_OUT_LISTED = 50 };
+enum { WORST_LISTED = 5 };
 
 /* One figure of one pair. */
 struct contrast {
@@ -190,11 +190,8 @@ static uint32_t add_left_out(struct document *document, const struct selection *
     document_add(document, PASSAGE_LINES, "LOST: %u\nGAINED: %u", shaders[LOST].count,
                  shaders[GAINED].count);
     struct table *table = document_table(document, "left out of both sides|kind|before|after");
-    uint32_t count = 0;
     for (uint32_t kind = 0; kind < KINDS; kind++)
         for_each_id (shader, shaders[kind]) {
-            if (count++ >= LEFT_OUT_LISTED)
-                continue;
             table_text(table, selection->shaders.items[shader].stored.name);
             table_text(table, kinds[kind]);
             for (uint32_t side = 0; side < SIDES; side++) {
@@ -202,9 +199,6 @@ static uint32_t add_left_out(struct document *document, const struct selection *
                 table_text(table, status == CELL_MISSING ? "missing" : cell_status_names[status]);
             }
         }
-    if (count > LEFT_OUT_LISTED)
-        document_note(document, "And %u more, which the `results` view has.",
-                      count - LEFT_OUT_LISTED);
     return shaders[LOST].count;
 }
 
@@ -267,6 +261,9 @@ bool add_comparison(struct document *document, struct comparison *comparison, st
     if (!pairing->pairs.count)
         return fail(error, "'%s' and '%s' have no configuration in common",
                     comparison->names[BEFORE], comparison->names[AFTER]);
+    uint32_t first = comparison->figures.items[0];
+    if (!selection_has(&pairing->sides[BEFORE], first) && !selection_has(&pairing->sides[AFTER], first))
+        return fail(error, "no selected cell has a figure for %s", figure_column(first)->name);
     for (uint32_t side = 0; side < SIDES; side++) {
         document_note(document, "%s: %s", side == BEFORE ? "Before" : "After",
                       comparison->names[side]);

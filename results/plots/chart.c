@@ -93,11 +93,11 @@ static const char *terminal(struct arena *arena, enum image_format format, uint3
     if (format == IMAGE_PNG)
         return arena_printf(arena,
                             "pngcairo size %d,%u font 'DejaVu Sans,11' fontscale 2.25 linewidth 3 "
-                            "pointscale 3",
+                            "pointscale 3 dashlength 0.6",
                             3 * WIDTH, 3 * height);
     return arena_printf(arena,
                         "pdfcairo size %.3fin,%.3fin font 'DejaVu Sans,11' fontscale 0.55 "
-                        "linewidth 0.75 pointscale 0.6",
+                        "linewidth 1.2 pointscale 0.8",
                         WIDTH / 96.0, height / 96.0);
 }
 

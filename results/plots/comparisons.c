@@ -83,6 +83,7 @@ static void add_profile(const struct contest *contest)
         for (uint32_t within = 1, drawn = 0; within <= count; within++)
             if (within == count ||
                 (factors[within] > factors[within - 1] && within - drawn > count / MOST_STEPS)) {
+                panel_point(panel, series, factors[within - 1], 100.0 * drawn / count);
                 panel_point(panel, series, factors[within - 1], 100.0 * within / count);
                 drawn = within;
             }
@@ -112,7 +113,7 @@ static void add_bars(const struct contest *contest)
     struct chart *chart = contest->chart;
     struct panel *panel = chart_panel(
         chart, arena_printf(chart->arena, "%s, against %s", contest->title, label_of(contest, 0)),
-        "", "ratio");
+        "", "ratio (log scale)");
     id_array *parts = split_by_application(selection, contest->shaders);
     uint32_t x = 0;
     for (uint32_t application = 0; application < selection->applications.count; application++) {
@@ -157,18 +158,18 @@ static void add_pareto(const struct contest *contest)
         double *const *figures = contest->group.columns.items[column]->figures;
         double ns = total_of(figures[FIGURE_SPILLING_NS], contest->shaders);
         double assigning = total_of(figures[METRIC_ASSIGN_NS], contest->shaders);
-        ns = (ns + (isnan(assigning) ? 0 : assigning)) / instructions;
-        if (!(ns > 0))
+        double time = (ns + (isnan(assigning) ? 0 : assigning)) / instructions / 1000;
+        if (!(time > 0))
             continue;
         if (!panel)
-            panel = chart_panel(contest->chart, contest->title, "ns per instruction",
+            panel = chart_panel(contest->chart, contest->title, "µs per instruction",
                                 "ratio to the best");
         double ratio = ratio_of(contest->selection, contest->shaders, values_of(contest, column),
                                 values_of(contest, 0))
                            .mean;
-        panel_point(panel, chart_series(contest->chart, label_of(contest, column)), ns, ratio);
-        if (ns < quickest) /* No better strategy is as quick. */
-            panel_guide(panel, quickest = ns, ratio);
+        panel_point(panel, chart_series(contest->chart, label_of(contest, column)), time, ratio);
+        if (time < quickest) /* No better strategy is as quick. */
+            panel_guide(panel, quickest = time, ratio);
     }
 }
 

@@ -30,7 +30,7 @@ static double interest(const struct selection *selection, const struct group *gr
 
 static void mark_loops(struct panel *panel, const struct stored_curve *curve)
 {
-    static const char *const shades[] = {"#f0f0f0", "#e0e0e0", "#d0d0d0"};
+    static const char *const shades[] = {"#f4f4f4", "#eaeaea", "#dfdfdf"};
     enum { MOST_MARKED = 500 };
     for (uint32_t depth = 1; depth <= COUNT_OF(shades); depth++)
         for (uint32_t i = 0, marked = 0; i < curve->loop_count && marked < MOST_MARKED; i++)
@@ -84,7 +84,7 @@ static bool draw_pressure(struct chart *chart, const struct question *question, 
         return true;
     chart->title = arena_printf(chart->arena, "%s, %s",
                                 selection->shaders.items[shader].stored.name, group->label);
-    chart->subtitle = "grey line: before spilling; colour: after; dashed: k; shaded: loops";
+    chart->subtitle = "grey line: before spilling; colour: after; dashed: k; shaded: loops, by depth";
     chart->across = 2;
     chart->panel_height = 130;
     for (uint32_t i = 0; i < group->columns.count; i++) {
