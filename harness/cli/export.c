@@ -1,5 +1,9 @@
 #include "results/export.h"
 #include "harness/cli/reporting.h"
+#include "harness/cli/subject.h"
+#include "harness/peers/llvm.h"
+#include "harness/peers/narrow.h"
+#include "strategies/optimum/lp_format.h"
 #include "util/file.h"
 
 #include <errno.h>
@@ -8,7 +12,10 @@
 static const struct flag flags[] = {
     {"csv", 0, NULL, "the selected cells, with the columns of the `results` view"},
     {"shader-db", 0, NULL, "one configuration's cells, as lines for shader-db's report.py"},
+    {"lp", 0, NULL, "FILE's spilling problem at --regs, as an integer program in LP format"},
+    {"llvm", 0, NULL, "the same problem for LLVM's allocator, with wide values taken apart"},
     {"output", 'o', "FILE", "write to this file"},
+    RUN_AND_SHADER_FLAGS,
     {0},
 };
 
@@ -54,18 +61,79 @@ static enum exit_status write_shader_db(const struct arguments *arguments,
     return write_output(arguments, buffer_bytes(&out), error);
 }
 
+static enum exit_status write_for_solver(struct buffer *out, const struct subject *subject,
+                                         struct error *error)
+{
+    const struct configuration *configuration = &subject->configuration;
+    if (!check_feasible(subject->prepared, configuration->regs, error))
+        return EXIT_FAILED;
+    write_lp(out, &(struct request){.function = subject->prepared->function,
+                                    .analyses = subject->prepared->analyses,
+                                    .arena = out->arena,
+                                    .regs = configuration->regs,
+                                    .prices = configuration->target->prices,
+                                    .aligned = configuration->target->registers.aligned,
+                                    .remat = configuration->remat});
+    return EXIT_OK;
+}
+
+static enum exit_status write_for_llvm(struct buffer *out, const struct subject *subject,
+                                       struct error *error)
+{
+    if (subject->configuration.regs > LLVM_MAX_REGS) {
+        error_set(error, NULL, 0, "LLVM's RISC-V has at most %d registers to give", LLVM_MAX_REGS);
+        return EXIT_USAGE;
+    }
+    if (!check_feasible(subject->prepared, subject->configuration.regs, error))
+        return EXIT_FAILED;
+    struct function *narrow = narrow_values(subject->prepared->function);
+    llvm_write(out, narrow, subject->configuration.regs);
+    function_free(narrow);
+    return EXIT_OK;
+}
+
+static enum exit_status write_problem(const struct arguments *arguments, struct error *error)
+{
+    struct subject subject;
+    struct buffer out = {.arena = arguments->arena};
+    enum exit_status status = subject_load(arguments, &subject, error);
+    if (status == EXIT_OK && !(subject_has_regs(&subject, error) &&
+                               output_spares(arguments, database_path(arguments), error)))
+        status = EXIT_USAGE;
+    if (status == EXIT_OK)
+        status = (flag_value(arguments, "lp") ? write_for_solver : write_for_llvm)(&out, &subject,
+                                                                                   error);
+    subject_free(&subject);
+    return status == EXIT_OK ? write_output(arguments, buffer_bytes(&out), error) : status;
+}
+
 static enum exit_status run(const struct arguments *arguments, struct error *error)
 {
-    if (flag_value(arguments, "csv"))
-        return answer_question(arguments, 0, write_csv, error);
-    return answer_question(arguments, SHADER_DB_FIGURES, write_shader_db, error);
+    bool csv = flag_value(arguments, "csv"), lines = flag_value(arguments, "shader-db");
+    int problems = !!flag_value(arguments, "lp") + !!flag_value(arguments, "llvm");
+    if (csv + lines + problems != 1)
+        error_set(error, NULL, 0, "give one of --csv, --shader-db, --lp and --llvm");
+    else if (problems)
+        return write_problem(arguments, error);
+    else if (arguments->operands.count || flag_value(arguments, "cell") ||
+             flag_value(arguments, "stage") || flag_value(arguments, "entry"))
+        error_set(error, NULL, 0,
+                  "--csv and --shader-db read a database: name it with --db, and choose shaders "
+                  "with --shader");
+    else
+        return csv ? answer_question(arguments, 0, write_csv, error)
+                   : answer_question(arguments, SHADER_DB_FIGURES, write_shader_db, error);
+    return EXIT_USAGE;
 }
 
 const struct command export_command = {
     .name = "export",
-    .operands = "",
+    .operands = "[FILE]",
+    .most_operands = 1,
     .summary = "Write cells as CSV or for shader-db, or one problem for a solver or LLVM",
+    .details = "With --csv and --shader-db, the options of a configuration choose among the cells\n"
+               "of --db.",
     .example = "export --csv -o cells.csv",
-    .flags = {flags, selection_flags},
+    .flags = {flags, configuration_flags, subject_flags},
     .run = run,
 };

@@ -6,15 +6,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define AXIS_FLAG(constant, column, option, meaning) {option, 0, "VALUE", "only this " meaning},
+#define AXIS_LETTER(axis) \
+    ((axis) == AXIS_STRATEGY ? 's' : (axis) == AXIS_REGS ? 'k' : (axis) == AXIS_TARGET ? 't' : 0)
+#define AXIS_FLAG(constant, column, option, meaning) \
+    {option, AXIS_LETTER(AXIS_##constant), "VALUE", "only this " meaning},
 
 const struct flag selection_flags[] = {
     {"db", 0, "FILE", "the database (" DEFAULT_DATABASE ")"},
-    {"run", 0, "N", "this run's cells, in place of the latest run's"},
-    {"all", 0, NULL, "the latest cell of each shader and configuration, from any run"},
-    {"mix-versions", 0, NULL, "allow cells from different versions of the code"},
-    {"shader", 0, "PATTERN", "only shaders with this name, part of a name or shell pattern"},
-    {"application", 0, "NAME", "only this application"},
+    RUN_AND_SHADER_FLAGS,
     AXES(AXIS_FLAG){0},
 };
 

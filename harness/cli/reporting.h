@@ -5,6 +5,15 @@
 #include "harness/cli/command.h"
 #include "results/tables/tables.h"
 
+/* clang-format off */
+#define RUN_AND_SHADER_FLAGS \
+    {"run", 0, "N", "this run's cells, in place of the latest run's"}, \
+    {"all", 0, NULL, "the latest cell of each shader and configuration, from any run"}, \
+    {"mix-versions", 0, NULL, "allow cells from different versions of the code"}, \
+    {"shader", 0, "PATTERN", "only shaders with this name, part of a name or shell pattern"}, \
+    {"application", 0, "NAME", "only this application"}
+/* clang-format on */
+
 /* --db, --run, --all, and a filter for each axis. */
 extern const struct flag selection_flags[];
 /* --metric and --across. */
@@ -14,10 +23,11 @@ extern const struct flag document_flags[];
 
 /* For a command's details. */
 #define METRIC_HELP_LINE(constant, column, type, unit, meaning) "\n  " #column ": " meaning
-#define METRIC_HELP                                                                           \
-    "Metrics:" METRICS(METRIC_HELP_LINE) "\n  total_cost: cost + schedule_cost"               \
-                                         "\n  executed_traffic: executed_spills + executed_fills\n  " \
-                                         "spilling_ns: analysis_ns + strategy_ns"
+#define METRIC_HELP                                                                    \
+    "Metrics:" METRICS(                                                                \
+        METRIC_HELP_LINE) "\n  total_cost: cost + schedule_cost"                       \
+                          "\n  executed_traffic: executed_spills + executed_fills\n  " \
+                          "spilling_ns: analysis_ns + strategy_ns"
 
 /* The strategy's name as the database has it. Text that names no built-in one is left alone. */
 const char *canonical_strategy(struct arena *arena, const char *text);

@@ -262,7 +262,8 @@ bool add_comparison(struct document *document, struct comparison *comparison, st
         return fail(error, "'%s' and '%s' have no configuration in common",
                     comparison->names[BEFORE], comparison->names[AFTER]);
     uint32_t first = comparison->figures.items[0];
-    if (!selection_has(&pairing->sides[BEFORE], first) && !selection_has(&pairing->sides[AFTER], first))
+    if (!selection_has(&pairing->sides[BEFORE], first) &&
+        !selection_has(&pairing->sides[AFTER], first))
         return fail(error, "no selected cell has a figure for %s", figure_column(first)->name);
     for (uint32_t side = 0; side < SIDES; side++) {
         document_note(document, "%s: %s", side == BEFORE ? "Before" : "After",

@@ -84,7 +84,8 @@ static bool draw_pressure(struct chart *chart, const struct question *question, 
         return true;
     chart->title = arena_printf(chart->arena, "%s, %s",
                                 selection->shaders.items[shader].stored.name, group->label);
-    chart->subtitle = "grey line: before spilling; colour: after; dashed: k; shaded: loops, by depth";
+    chart->subtitle =
+        "grey line: before spilling; colour: after; dashed: k; shaded: loops, by depth";
     chart->across = 2;
     chart->panel_height = 130;
     for (uint32_t i = 0; i < group->columns.count; i++) {

@@ -90,7 +90,7 @@ def test_a_database_of_format_1_opens_whole(spillbench, root, tmp_path):
     before = content(old)
     assert len(before[0]) == 13 * 2 * 3 and before[1]
     with open(root / "tests/cases/answers.csv") as file:
-        answers = {tuple(row[:2]): row[2] for row in csv.reader(file)}
+        answers = {(row["file"], row["regs"]): row["least_traffic"] for row in csv.DictReader(file)}
     exported = csv.DictReader(io.StringIO(spillbench("export", "--csv", "--strategy", "optimal").stdout))
     known = [(row, answers.get((row["shader"].split("/")[-1], row["regs"]))) for row in exported]
     known = [(float(row["traffic"]), float(least)) for row, least in known if least]
