@@ -17,6 +17,8 @@ struct importer {
     const struct import_options *options;
     const char *stage; /* of the options, as glslang names it */
     const char *only;  /* the name of the one shader wanted, or NULL */
+    /* glslang's modules are not validated: OpenGL allows `uniform bool`, and spirv-val does not. */
+    bool compiled;
     struct bytes sidecar_text;
     struct sidecar sidecar;
     imported_shaders shaders;
@@ -92,8 +94,8 @@ static bool prepare_module(struct importer *importer, const char *name,
     struct arena *arena = &importer->scratch;
     if (!specialize(arena, name, outline, importer->sidecar.constants, constants, &failure->error))
         return failure_because(failure, "a constant of the wrong type", NULL);
-    return module_optimise(arena, name, module_in_host_order(arena, *module), constants->values,
-                           module, failure);
+    return module_optimise(arena, name, module_in_host_order(arena, *module), !importer->compiled,
+                           constants->values, module, failure);
 }
 
 static void import_module(struct importer *importer, const char *name, const char *entry,
@@ -175,6 +177,7 @@ static void import_stage(struct importer *importer, const char *name, struct gls
     struct failure failure = {.cause = "unreadable include"};
     struct bytes module;
     request.defines = importer->sidecar.defines;
+    importer->compiled = true;
     if (glsl_add_includes(sources, &failure.error) &&
         glsl_compile(sources, &request, &module, &failure))
         import_module(importer, name, importer->options->entry, module);

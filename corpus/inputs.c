@@ -2,6 +2,7 @@
 
 #include "corpus/formats.h"
 #include "corpus/fossilize.h"
+#include "corpus/glsl/words.h"
 #include "corpus/tools.h"
 #include "util/embedded.h"
 #include "util/interner.h"
@@ -61,7 +62,17 @@ struct input input_at(struct arena *arena, const char *path)
     return input;
 }
 
-/* A .glsl file is there to be included unless it has a main function. */
+static bool has_main(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "void"));) {
+        at += strlen("void");
+        if (starts_with_word(at + strspn(at, " \t\r\n"), "main"))
+            return true;
+    }
+    return false;
+}
+
+/* A .glsl file is there to be included unless it has a main function, or a stage and a version. */
 static bool is_shader(const struct input *input)
 {
     if (input->format != INPUT_GLSL || !text_ends_with(input->name, ".glsl"))
@@ -69,11 +80,8 @@ static bool is_shader(const struct input *input)
     struct arena scratch = {0};
     struct bytes text;
     struct error error;
-    bool shader = !input_read(&scratch, input, &text, &error) || strlen(text.data) < text.size ||
-                  (strstr(text.data, "#version") &&
-                   (stage_of_name(input->name) || strstr(text.data, "shader_stage") ||
-                    strstr(text.data, " main"))) ||
-                  (stage_of_name(input->name) && strstr(text.data, "main"));
+    bool shader = !input_read(&scratch, input, &text, &error) || has_main(text.data) ||
+                  (stage_of_name(input->name) && strstr(text.data, "#version"));
     arena_free(&scratch);
     return shader;
 }

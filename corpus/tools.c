@@ -148,10 +148,12 @@ bool module_validate(struct arena *arena, const char *name, struct bytes module,
     return failure_because(failure, "invalid SPIR-V", complaint);
 }
 
-bool module_optimise(struct arena *arena, const char *name, struct bytes module,
+bool module_optimise(struct arena *arena, const char *name, struct bytes module, bool validate,
                      const char *constants, struct bytes *optimised, struct failure *failure)
 {
     string_array argv = text_split(arena, "spirv-opt - -o - " ANY_LAYOUT, " ");
+    if (!validate)
+        array_push(arena, &argv, "--skip-validation");
     if (*constants)
         array_push(arena, &argv,
                    arena_printf(arena, "--set-spec-const-default-value=%s", constants));

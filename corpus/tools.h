@@ -25,8 +25,8 @@ bool module_assemble(struct arena *arena, const char *name, struct bytes text, s
 bool module_validate(struct arena *arena, const char *name, struct bytes module,
                      struct failure *failure);
 
-/* Validates, sets the specialization constants ("ID:VALUE ID:VALUE"), inlines and builds SSA. */
-bool module_optimise(struct arena *arena, const char *name, struct bytes module,
+/* Sets the specialization constants ("ID:VALUE ID:VALUE"), inlines and builds SSA. */
+bool module_optimise(struct arena *arena, const char *name, struct bytes module, bool validate,
                      const char *constants, struct bytes *optimised, struct failure *failure);
 
 /* Whether the bytes start with SPIR-V's magic number, in either byte order. */

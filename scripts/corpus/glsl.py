@@ -10,6 +10,8 @@ GLMARK2_CONSTANTS = {
     "MaterialDiffuse": "vec4(0.7, 0.7, 0.7, 1.0)",
     "TextureStepX": "float(1.0 / 1024.0)",
     "TextureStepY": "float(1.0 / 1024.0)",
+    "TextureSize": "vec2(512.0, 512.0)",
+    "PI": "float(3.14159265)",
     "RefractiveIndex": "float(1.2)",
 }
 
