@@ -178,7 +178,7 @@ static uint64_t evaluate_float(enum opcode opcode, uint32_t n, uint32_t to, cons
     case OP_FREXP_EXPONENT: return exponent_of(a);
     case OP_FEQ: return a == b;
     case OP_FNE: return a != b;
-    case OP_FLG: return a < b || b < a;
+    case OP_FLG: return islessgreater(a, b) != 0;
     case OP_FLT: return a < b;
     case OP_FLE: return a <= b;
     case OP_F2S: return float_to_signed(a, to);

@@ -4,7 +4,7 @@
 
 #include "ir/evaluate.h"
 
-enum { TEXEL_BYTES = 32, IMAGE_SIZE = 64 };
+enum { IMAGE_SIZE = 64, DEFAULT_BUFFER_BYTES = 256 };
 
 struct cursor {
     struct lane *lane;
@@ -126,7 +126,7 @@ void lane_access(struct lane *lane, const struct action *action)
                        .memory = bytecode->memories[action->instruction],
                        .bytes = element_bytes(attributes)};
     if (action->opcode == OP_BUFFER_SIZE) {
-        place_write(lane->words, *result, memory_size(lane->start.seeding, c.memory));
+        place_write(lane->words, *result, memory_size(lane->start.seeding, c.memory, DEFAULT_BUFFER_BYTES));
         return;
     }
     if (action->opcode == OP_IMAGE_QUERY) {

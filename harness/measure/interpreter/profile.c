@@ -34,7 +34,7 @@ static bool wrote_output(const struct lane *lane)
     return false;
 }
 
-static double share_reached(const struct function *f, const double *block_counts)
+double share_reached(const struct function *f, const double *block_counts)
 {
     uint32_t reached = 0;
     for_each_block (b, f)

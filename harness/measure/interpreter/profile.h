@@ -4,7 +4,7 @@
 
 #include "harness/measure/interpreter/inputs.h"
 
-enum { PROFILE_SEEDS = 8, DEFAULT_STEP_LIMIT = 1000000 };
+enum { PROFILE_SEEDS = 8, DEFAULT_STEP_LIMIT = 1000000, MAX_STEP_LIMIT = 100000000 };
 
 /* Each is the first of PROFILE_SEEDS seeds. Strategies may see the counts of the training seeds;
  * the `executed_` metrics come from the others. */
@@ -30,6 +30,9 @@ struct profile {
 struct profile profile_function(struct arena *arena, const struct function *f,
                                 const struct inputs *inputs, enum seed_set seeds,
                                 uint64_t step_limit);
+
+/* The share of the instructions that lie in blocks with a count above zero. */
+double share_reached(const struct function *f, const double *block_counts);
 
 /* Each repeats the profile's runs on other code for the same shader, and fails, with the seed and
  * the first difference, unless it writes the same. Where `run_count` is 0 there is nothing to

@@ -141,15 +141,13 @@ static uint64_t across_lanes(const struct lane *lane, const struct action *actio
 void lane_execute(struct lane *lane, const struct action *action)
 {
     enum opcode opcode = action->opcode;
-    enum opcode_class unit = opcode_table[opcode].opcode_class;
     if (action->arithmetic)
         compute(lane, action);
     else if (opcode == OP_COPY)
         copy(lane, action);
-    else if (unit == CLASS_MEMORY || unit == CLASS_TEXTURE || opcode == OP_BUFFER_SIZE ||
-             opcode == OP_INTERPOLATE)
+    else if (accesses_memory(opcode))
         lane_access(lane, action);
-    else if (unit == CLASS_SUBGROUP)
+    else if (opcode_table[opcode].opcode_class == CLASS_SUBGROUP)
         place_write(lane->words, *result_places(lane->bytecode, action),
                     across_lanes(lane, action));
     else if (opcode != OP_BARRIER && opcode != OP_FENCE)

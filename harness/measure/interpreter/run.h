@@ -43,6 +43,15 @@ bool lane_run(struct lane *lane, uint64_t step_limit, double *block_counts);
 /* A word of memory as it now stands. */
 uint32_t lane_word(const struct lane *lane, struct word_address at);
 
+/* What an image's texel takes of its addresses. */
+enum { TEXEL_BYTES = 32 };
+
+static inline bool accesses_memory(enum opcode opcode)
+{
+    enum opcode_class unit = opcode_table[opcode].opcode_class;
+    return unit == CLASS_MEMORY || unit == CLASS_TEXTURE || opcode == OP_BUFFER_SIZE || opcode == OP_INTERPOLATE;
+}
+
 /* The parts of lane_execute. The first runs what names a memory or an image. */
 void lane_access(struct lane *lane, const struct action *action);
 uint64_t lane_hash_operand(const struct lane *lane, uint64_t hash, struct place operand);

@@ -3,7 +3,7 @@
 #include "ir/evaluate.h"
 
 /* A seeded integer is never 0, which as a stride or divisor would keep a loop from ending. */
-enum { LEAST_SEEDED = 1, MOST_SEEDED = 8, DEFAULT_SUBGROUP_SIZE = 32, DEFAULT_BUFFER_BYTES = 256 };
+enum { LEAST_SEEDED = 1, MOST_SEEDED = 8, DEFAULT_SUBGROUP_SIZE = 32 };
 
 static uint64_t draw_float(double low, double high, uint32_t bits, uint64_t hash)
 {
@@ -104,12 +104,12 @@ uint32_t initial_word(const struct start *start, struct word_address at)
     return known == UINT32_MAX ? word : word | (seeded_word(start, at) & ~known);
 }
 
-uint64_t memory_size(const struct seeding *seeding, uint64_t memory)
+uint64_t memory_size(const struct seeding *seeding, uint64_t memory, uint64_t otherwise)
 {
     for (uint32_t s = seeding->inputs.sizes.count; s-- > 0;)
         if (seeding->inputs.sizes.items[s].memory == memory)
             return seeding->inputs.sizes.items[s].bytes;
-    return DEFAULT_BUFFER_BYTES;
+    return otherwise;
 }
 
 /* Gives a built-in's component a default, and returns what a run will read there. */

@@ -41,7 +41,8 @@ struct start {
 
 struct start start_new(struct arena *arena, const struct seeding *seeding, uint64_t seed);
 uint32_t initial_word(const struct start *start, struct word_address at);
-uint64_t memory_size(const struct seeding *seeding, uint64_t memory);
+/* In bytes: the size that was given, or `otherwise`. */
+uint64_t memory_size(const struct seeding *seeding, uint64_t memory, uint64_t otherwise);
 
 /* The bytes that an element of a load or store takes in memory. */
 static inline uint32_t element_bytes(const struct attributes *attributes)
