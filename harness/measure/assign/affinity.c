@@ -81,6 +81,12 @@ static uint32_t unclaimed_word(struct affinity *affinity, const struct range *ra
         for_each_candidate(reg, registers,
                            unclaimed) if (affinity->busy_until[reg] <=
                                           affinity->webs.ranges[range->next].start) return reg;
+    for (uint32_t word = 0; word < mask_words(registers); word++) {
+        const uint64_t even = UINT64_MAX / 3, free = unclaimed[word];
+        uint64_t alone = free & ~((free & even) << 1 | (free >> 1 & even));
+        if (alone && word * 64 + lowest_bit(alone) < registers->used)
+            return word * 64 + lowest_bit(alone);
+    }
     return next_bit(unclaimed, true, 0, registers->count);
 }
 
@@ -120,8 +126,8 @@ static uint32_t choose_run(struct affinity *affinity, value_id value, uint32_t e
             if (wanted_at(affinity, word * 64 + lowest_bit(bits)) < end)
                 harmless[word] &= ~(bits & -bits);
     }
-    uint32_t first = lowest_fit(registers, harmless, value);
-    return first != NONE ? first : lowest_fit(registers, registers->free, value);
+    uint32_t first = tidiest_fit(registers, harmless, value);
+    return first != NONE ? first : tidiest_fit(registers, registers->free, value);
 }
 
 /* A value operand of a `collect` or `copy`, and its place in the result. */

@@ -69,6 +69,16 @@ static inline uint32_t lowest_fit(const struct registers *registers, const uint6
                     alignment_of(registers, value));
 }
 
+/* Even widths go to even registers on any target, as that leaves fewer gaps of one. */
+static inline uint32_t tidiest_fit(const struct registers *registers, const uint64_t *mask,
+                                   value_id value)
+{
+    uint32_t width = width_of(registers->f, value), first = NONE;
+    if (!registers->aligned && width % 2 == 0)
+        first = find_run(mask, 0, registers->count, width, 2);
+    return first != NONE ? first : lowest_fit(registers, mask, value);
+}
+
 struct relocation {
     value_id value;
     uint32_t from; /* its new place is in `place` */

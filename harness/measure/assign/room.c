@@ -33,14 +33,14 @@ static uint32_t cheapest_place(const struct registers *registers, const uint64_t
          first += alignment_of(registers, value)) {
         if (!has_run(movable, first, width))
             continue;
-        uint32_t cost = 0;
+        uint32_t cost = width % 2 == 0 && first % 2;
         for (uint32_t at = first; at < first + width && cost < least;) {
             if (bitset_has(registers->free, at)) {
                 at++;
                 continue;
             }
             value_id owner = registers->owner[at];
-            cost += 2 * width_of(registers->f, owner) - 1;
+            cost += 2 * (2 * width_of(registers->f, owner) - 1);
             at = registers->place[owner] + width_of(registers->f, owner);
         }
         if (cost < least) {
@@ -63,7 +63,7 @@ static bool place_by_eviction(const struct room *room)
     while (homeless.count) {
         value_id value = (value_id)heap_pop(&homeless);
         uint32_t width = width_of(registers->f, value);
-        uint32_t first = lowest_fit(registers, registers->free, value);
+        uint32_t first = tidiest_fit(registers, registers->free, value);
         if (first == NONE && (first = cheapest_place(registers, movable, value)) == NONE)
             return false;
         for (uint32_t at = first; at < first + width; at++)
@@ -93,7 +93,7 @@ static bool resettle_dying(const struct room *room)
     }
     while (homeless.count) {
         value_id value = (value_id)heap_pop(&homeless);
-        uint32_t first = lowest_fit(registers, free, value), width = width_of(registers->f, value);
+        uint32_t first = tidiest_fit(registers, free, value), width = width_of(registers->f, value);
         if (first == NONE)
             return false;
         remove_run(free, first, width);
