@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-const char *const occupancy_limit_names[] = {"the hardware's most", "registers", "workgroup size",
+const char *const occupancy_limit_names[] = {"the hardware", "registers", "workgroup size",
                                              "shared memory"};
 
 bool target_allows(const struct target *target, uint32_t regs, struct error *error)

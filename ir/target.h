@@ -62,6 +62,9 @@ string_array builtin_target_names(struct arena *arena);
 /* Refuses a k above the target's budget. */
 bool target_allows(const struct target *target, uint32_t regs, struct error *error);
 
+/* The values of k to try where a target sets no budget. */
+#define DEFAULT_BUDGETS 16, 24, 32, 48, 64
+
 /* The k at the top of each occupancy step, rising. Empty for a target that sets no budget. */
 id_array target_budgets(struct arena *arena, const struct target *target);
 

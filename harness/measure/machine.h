@@ -45,6 +45,11 @@ struct machine {
     uint32_t regs_used, stack_words;
 };
 
+/* The indices in the function's `uses` of what an instruction reads. */
+#define for_each_use(use, f, i)                         \
+    for (uint32_t use = (f)->instructions[i].first_use; \
+         (use) < (f)->instructions[(i) + 1].first_use; (use)++)
+
 #define for_each_step(each, machine, i)                                           \
     for (const struct step *(each) = (machine)->steps + (machine)->first_step[i]; \
          (each) < (machine)->steps + (machine)->first_step[(i) + 1]; (each)++)

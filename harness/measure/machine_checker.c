@@ -117,9 +117,8 @@ static bool undo_instruction(struct checker *checker, instruction_id i)
     for_each_result (value, f, i)
         if (!define_value(checker, value, machine->result_register[value]))
             return false;
-    for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use; use++)
-        if (!read_value(checker, f->uses[use], machine->use_register[use]))
-            return false;
+    for_each_use(
+        use, f, i) if (!read_value(checker, f->uses[use], machine->use_register[use])) return false;
     for (uint32_t n = machine->first_step[i + 1]; n-- > machine->first_step[i];)
         if (!undo_step(checker, &machine->steps[n]))
             return false;
@@ -221,8 +220,8 @@ static bool check_instruction(struct checker *checker, instruction_id i)
             checker->written_by[reg] = i;
         }
     }
-    for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use;
-         use++) {
+    for_each_use(use, f, i)
+    {
         uint32_t first = checker->machine->use_register[use];
         if (!check_place(checker, f->uses[use], first, result_count(f, i) ? &anywhere : &fixed))
             return false;

@@ -72,22 +72,33 @@ static uint64_t *free_ones(const struct affinity *affinity, bool claimed)
     return affinity->scratch;
 }
 
-/* For a web's first range: a register that other branches have left by its next one. */
+/* The lowest of the mask's registers whose even-odd partner is not in it, or `count`. */
+static uint32_t lowest_unpaired(const struct registers *registers, const uint64_t *mask)
+{
+    const uint64_t even = UINT64_MAX / 3;
+    for (uint32_t word = 0; word < mask_words(registers); word++) {
+        uint64_t unpaired = mask[word] & ~((mask[word] & even) << 1 | (mask[word] >> 1 & even));
+        if (unpaired)
+            return word * 64 + lowest_bit(unpaired);
+    }
+    return registers->count;
+}
+
+/* A web prefers a register that other branches have left by its next range. Otherwise a word takes
+ * the rest of a pair, to leave whole ones for wide values. `count` if there is none. */
 static uint32_t unclaimed_word(struct affinity *affinity, const struct range *range)
 {
     const struct registers *registers = affinity->registers;
     const uint64_t *unclaimed = free_ones(affinity, false);
-    if (range->next != NONE)
-        for_each_candidate(reg, registers,
-                           unclaimed) if (affinity->busy_until[reg] <=
-                                          affinity->webs.ranges[range->next].start) return reg;
-    for (uint32_t word = 0; word < mask_words(registers); word++) {
-        const uint64_t even = UINT64_MAX / 3, free = unclaimed[word];
-        uint64_t alone = free & ~((free & even) << 1 | (free >> 1 & even));
-        if (alone && word * 64 + lowest_bit(alone) < registers->used)
-            return word * 64 + lowest_bit(alone);
+    if (range->next != NONE) {
+        for_each_candidate(reg, registers, unclaimed)
+        {
+            if (affinity->busy_until[reg] <= affinity->webs.ranges[range->next].start)
+                return reg;
+        }
     }
-    return next_bit(unclaimed, true, 0, registers->count);
+    uint32_t unpaired = lowest_unpaired(registers, unclaimed);
+    return unpaired < registers->used ? unpaired : next_bit(unclaimed, true, 0, registers->count);
 }
 
 static uint32_t choose_word(struct affinity *affinity, const struct range *range, uint32_t end)
@@ -101,8 +112,9 @@ static uint32_t choose_word(struct affinity *affinity, const struct range *range
     {
         uint32_t wanted = wanted_at(affinity, reg);
         if (wanted == NONE) {
-            unclaimed = range->next == NONE || unclaimed == registers->count ? MIN(unclaimed, reg)
-                                                                             : unclaimed;
+            /* Its claims have lapsed. */
+            if (range->next == NONE || unclaimed == registers->count)
+                unclaimed = MIN(unclaimed, reg);
         } else if (wanted >= end && wanted < tightest) {
             fitting = reg;
             tightest = wanted;

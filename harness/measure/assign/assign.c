@@ -97,10 +97,6 @@ static uint32_t place_of_operands(const struct walk *walk, instruction_id i)
     return NONE;
 }
 
-#define for_each_use(use, f, i)                         \
-    for (uint32_t use = (f)->instructions[i].first_use; \
-         (use) < (f)->instructions[(i) + 1].first_use; (use)++)
-
 static void release_dying(struct walk *walk, instruction_id i)
 {
     for_each_use(use, walk->f, i) if (walk->residency->last_read[use])

@@ -59,8 +59,8 @@ void meet_fixed_registers(struct machine *machine, const struct registers *regis
         add_run(idle, registers->place[value], width_of(f, value));
         machine->result_register[value] = (uint16_t)to[registers->place[value]];
     }
-    for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use;
-         use++) {
+    for_each_use(use, f, i)
+    {
         remove_run(idle, machine->use_register[use], data_words(f, f->uses[use]));
         machine->use_register[use] = (uint16_t)to[machine->use_register[use]];
     }

@@ -24,7 +24,8 @@ static void push_widest_first(const struct room *room, key_heap *heap, value_id 
 }
 
 /* The place for `value` among the `movable` registers that is cheapest to clear, or NONE. A wide
- * occupant counts for more than its words, as it may have to evict others in turn. */
+ * occupant counts for more than its words, as it may have to evict others in turn. An even
+ * register breaks a tie. */
 static uint32_t cheapest_place(const struct registers *registers, const uint64_t *movable,
                                value_id value)
 {

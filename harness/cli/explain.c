@@ -1,0 +1,66 @@
+#include "harness/explain/explain.h"
+
+#include "harness/cli/subject.h"
+
+static const struct flag explain_flags[] = {
+    {"summary", 0, NULL, "leave out the listing"},
+    {"output", 'o', "FILE", "write to a file"},
+    {0},
+};
+
+static enum exit_status explain_subject(const struct arguments *arguments,
+                                        const struct subject *subject, struct error *error)
+{
+    const struct configuration *configuration = &subject->configuration;
+    struct buffer out = {.arena = arguments->arena};
+    struct explanation explanation =
+        explanation_new(&out, subject->pipeline, configuration, subject->prepared,
+                        arguments->operands.count ? arguments->operands.items[0] : NULL);
+    buffer_printf(&out, "%s: %s on %s", subject->name, configuration->spiller->choice.name,
+                  configuration->target->name);
+    if (configuration->regs)
+        buffer_printf(&out, ", k = %u", configuration->regs);
+    buffer_printf(&out, ", schedule %s, remat %s\n", schedule_names[configuration->schedule],
+                  remat_level_names[configuration->remat]);
+    explain_assumptions(&explanation);
+    buffer_puts(&out, "\n");
+
+    enum exit_status status = EXIT_OK;
+    if (configuration->regs) {
+        struct cell cell;
+        if ((status = subject_measure(arguments, subject, &cell, error)) != EXIT_OK)
+            return status;
+        if (!flag_value(arguments, "summary")) {
+            explain_listing(&explanation, &cell);
+            buffer_puts(&out, "\n");
+        }
+        explain_costs(&explanation, &cell);
+    } else if (!explain_budgets(&explanation, &subject->measures, error)) {
+        status = EXIT_FAILED;
+    }
+    enum exit_status written = write_output(arguments, buffer_bytes(&out), error);
+    return MAX(status, written);
+}
+
+static enum exit_status explain(const struct arguments *arguments, struct error *error)
+{
+    struct subject subject;
+    enum exit_status status = subject_load(arguments, &subject, error);
+    if (status == EXIT_OK)
+        status = explain_subject(arguments, &subject, error);
+    subject_free(&subject);
+    return status;
+}
+
+const struct command explain_command = {
+    .name = "explain",
+    .operands = "FILE",
+    .most_operands = 1,
+    .summary = "Show why a shader spills, and what each register budget costs it",
+    .details =
+        "With --regs: the code with its pressure, live ranges, edits and source lines, then\n"
+        "the values and lines that cost most. Without: traffic, waves and cycles by budget.",
+    .example = "explain blur.frag --strategy braun-hack --regs 24",
+    .flags = {configuration_flags, subject_flags, explain_flags},
+    .run = explain,
+};
