@@ -22,7 +22,7 @@ const struct element_info element_table[ELEMENT_TYPE_COUNT] = {
     [ELEMENT_F64] = {"f64", 8, true, true},
 };
 
-enum section { CONSTANTS, DEFINES, TRIPS, PUSH, BINDING, BUILTIN, INPUT, GLOBAL, SHARED };
+enum section { CONSTANTS, DEFINES, TRIPS, PUSH, BINDING, BUILTIN, INPUT, GLOBAL };
 
 static const struct {
     const char *name, *argument;
@@ -36,7 +36,6 @@ static const struct {
     [BUILTIN] = {"builtin", "NAME", SPACE_INPUT},
     [INPUT] = {"input", NULL, SPACE_INPUT},
     [GLOBAL] = {"global", NULL, SPACE_GLOBAL},
-    [SHARED] = {"shared", NULL, SPACE_SHARED},
 };
 
 /* Those from which no other follows; the other invocation ids are computed from them. */

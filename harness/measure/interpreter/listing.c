@@ -12,7 +12,7 @@ static void list_place(struct buffer *out, const struct function *f, const struc
     static const char *const spaces[] = {
         [SPACE_STORAGE] = "binding", [SPACE_UNIFORM] = "binding", [SPACE_PUSH] = "push",
         [SPACE_SHARED] = "shared",   [SPACE_PRIVATE] = "private", [SPACE_GLOBAL] = "global",
-        [SPACE_INPUT] = "input",     [SPACE_OUTPUT] = "output",   [SPACE_IMAGE] = "image"};
+        [SPACE_INPUT] = "input",     [SPACE_OUTPUT] = "output",   [SPACE_IMAGE] = "image", [SPACE_CONSTANT] = "constant"};
     const struct attributes *a = &f->attributes[event->instruction];
     buffer_puts(out, spaces[a->space]);
     if (a->space == SPACE_STORAGE || a->space == SPACE_IMAGE)

@@ -3,6 +3,7 @@
 #include "harness/measure/interpreter/run.h"
 
 #include "ir/evaluate.h"
+#include "ir/passes/tables.h"
 
 enum { IMAGE_SIZE = 64, DEFAULT_BUFFER_BYTES = 256 };
 
@@ -28,7 +29,8 @@ static uint64_t read_element(const struct cursor *c)
     for (uint64_t done = 0; done < c->bytes; done += 4 - (c->address + done) % 4) {
         uint64_t address = c->address + done;
         struct word_address at = {c->memory, c->descriptor, address / 4};
-        element |= (uint64_t)(lane_word(c->lane, at) >> address % 4 * 8) << 8 * done;
+        uint32_t word = c->attributes->space == SPACE_CONSTANT ? constant_word(c->lane->bytecode->function, at.word) : lane_word(c->lane, at);
+        element |= (uint64_t)(word >> address % 4 * 8) << 8 * done;
     }
     return element & low_bits(8 * c->bytes);
 }

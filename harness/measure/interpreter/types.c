@@ -52,6 +52,23 @@ static void mark_operands(uint8_t *uses, const struct bytecode *bytecode,
     }
 }
 
+/* What is stored in shared or private memory is used as what is loaded from there. */
+static void mark_through_memory(struct arena *arena, struct hash_table *memories, uint8_t *uses,
+                                const struct bytecode *bytecode, const struct action *action)
+{
+    enum space space = bytecode->function->attributes[action->instruction].space;
+    if (space != SPACE_SHARED && space != SPACE_PRIVATE)
+        return;
+    uint64_t memory = bytecode->memories[action->instruction];
+    uint32_t *use = hash_table_find(memories, memory);
+    use = use ? use : hash_table_add(arena, memories, memory, 0);
+    const struct place *result = result_places(bytecode, action);
+    for (uint32_t w = 0; action->opcode == OP_LOAD && w < result->words; w++)
+        *use |= uses[result->first + w];
+    if (action->opcode == OP_STORE && action->operand_count > 1)
+        mark(uses, operand_places(bytecode, action)[1], (uint8_t)*use);
+}
+
 static enum element_type type_for(uint8_t use, uint32_t bytes)
 {
     if (bytes == 1)
@@ -104,9 +121,13 @@ struct seeding seeding_new(struct arena *arena, const struct bytecode *bytecode,
                                             MAX(about->workgroup_z, 1)}};
     struct arena scratch = {0};
     uint8_t *uses = arena_new(&scratch, uint8_t, bytecode->words.count);
-    for (int pass = 0; pass < PASSES; pass++)
-        for (uint32_t a = bytecode->actions.count; a-- > 0;)
+    struct hash_table memories = {0};
+    for (int pass = 0; pass < PASSES; pass++) {
+        for (uint32_t a = bytecode->actions.count; a-- > 0;) {
             mark_operands(uses, bytecode, &bytecode->actions.items[a]);
+            mark_through_memory(&scratch, &memories, uses, bytecode, &bytecode->actions.items[a]);
+        }
+    }
     for (uint32_t a = 0; a < bytecode->actions.count; a++) {
         const struct action *action = &bytecode->actions.items[a];
         enum opcode_class unit = opcode_table[action->opcode].opcode_class;

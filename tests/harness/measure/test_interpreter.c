@@ -110,6 +110,12 @@ TEST(a_profile_counts_blocks)
     arena_free(&arena);
 }
 
+TEST(seeded_words_have_the_type_of_their_uses)
+{
+    assert_writes("%n = load 0 space=push\nstore 0, %n space=private\n%m = load 0 space=private\n"
+                  "%small = ule %m, 8\n%x = load 4 space=push\n%ordinary = flt 0.000001, %x\nret %small, %ordinary", "", "1 1");
+}
+
 static bool verifies(const char *original, const char *other)
 {
     struct arena arena = {0};
@@ -211,6 +217,7 @@ int main(void)
         cmocka_unit_test(invocation_ids_agree),
         cmocka_unit_test(private_and_discarded_writes_are_not_seen),
         cmocka_unit_test(a_profile_counts_blocks),
+        cmocka_unit_test(seeded_words_have_the_type_of_their_uses),
         cmocka_unit_test(only_independent_accesses_may_be_reordered),
         cmocka_unit_test(wrong_sidecars_are_refused_with_their_line),
         cmocka_unit_test(generated_programs_end_and_their_allocated_code_agrees),
