@@ -4,6 +4,7 @@
 #include "strategies/common/register_runs.h"
 #include "strategies/common/value_heap.h"
 
+#include <math.h>
 #include <string.h>
 
 /* `slack` is how many more places the node's neighbours could block and still leave it one. The
@@ -16,6 +17,15 @@ struct node {
 };
 
 enum move_state { MOVE_WORKLIST, MOVE_ACTIVE, MOVE_SETTLED };
+
+/* A candidate for spilling, whose slack has stayed the same for `idle` choices. */
+struct contender {
+    uint32_t node;
+    int32_t slack;
+    uint32_t idle;
+};
+
+enum { MAX_IDLE = 6 };
 
 struct colourer {
     struct arena *arena;
@@ -33,6 +43,7 @@ struct colourer {
 
     id_array simplify, freeze, stack; /* the first two may hold nodes that have moved on */
     value_heap move_worklist, spill;
+    ARRAY(struct contender) contenders;
     id_array last_resort; /* nodes that join `spill` only once it is empty */
 };
 
@@ -161,13 +172,13 @@ static int64_t briggs_excess(struct colourer *c, uint32_t kept, uint32_t merged)
     int32_t width = c->nodes[kept].width;
     int64_t excess = -most_blocked(c, width);
     struct ids ours = adjacent(c, kept), theirs = adjacent(c, merged);
-    c->visit++;
+    uint32_t visit = ++c->visit, *seen = c->seen;
     for_each_id (other, ours) {
-        c->seen[other] = c->visit;
+        seen[other] = visit;
         excess += held_back_by(c, width, other);
     }
     for_each_id (other, theirs)
-        if (c->seen[other] != c->visit)
+        if (seen[other] != visit)
             excess += held_back_by(c, width, other);
     return excess;
 }
@@ -222,23 +233,53 @@ static void coalesce(struct colourer *c, uint32_t move)
     enlist(c, kept);
 }
 
-/* Degrees fall while a node waits in the heap, so its rank is brought up to date at the top. */
+static bool is_significant(const struct colourer *c, uint32_t node)
+{
+    return !c->nodes[node].gone && c->nodes[node].slack < 0;
+}
+
+/* Brings the contenders' ranks up to date, and returns the least. */
+static struct ranked best_contender(struct colourer *c)
+{
+    struct ranked best = {INFINITY, NONE};
+    uint32_t kept = 0;
+    for (uint32_t at = 0; at < c->contenders.count; at++) {
+        struct contender one = c->contenders.items[at];
+        if (!is_significant(c, one.node))
+            continue;
+        struct ranked rank = spill_rank(c, one.node);
+        one.idle = one.slack == c->nodes[one.node].slack ? one.idle + 1 : 0;
+        one.slack = c->nodes[one.node].slack;
+        if (one.idle > MAX_IDLE) {
+            value_heap_push(c->arena, &c->spill, rank);
+            continue;
+        }
+        c->contenders.items[kept++] = one;
+        if (rank.priority <= best.priority && ranks_before(rank, best))
+            best = rank;
+    }
+    c->contenders.count = kept;
+    return best;
+}
+
+/* Degrees fall while a node waits in the heap, so its rank there is only a lower bound. Nodes that
+ * reach the top and then lose are likely to change again at once, so they wait in a plain list. */
 static void select_spill(struct colourer *c)
 {
-    struct ranked top = c->spill.items[0];
-    if (c->nodes[top.id].gone || c->nodes[top.id].slack >= 0) {
-        value_heap_pop(&c->spill);
-        return;
+    struct ranked best = best_contender(c);
+    while (c->spill.count > 0 && ranks_before(c->spill.items[0], best)) {
+        uint32_t node = value_heap_pop(&c->spill).id;
+        if (!is_significant(c, node))
+            continue;
+        array_push(c->arena, &c->contenders, (struct contender){node, c->nodes[node].slack, 0});
+        if (ranks_before(spill_rank(c, node), best))
+            best = spill_rank(c, node);
     }
-    struct ranked now = spill_rank(c, top.id);
-    if (ranks_before(top, now)) {
-        value_heap_replace(&c->spill, now);
+    if (best.id == NONE)
         return;
-    }
-    value_heap_pop(&c->spill);
-    freeze_moves(c, top.id);
-    simplify(c, top.id);
-    enable_moves(c, top.id);
+    freeze_moves(c, best.id);
+    simplify(c, best.id);
+    enable_moves(c, best.id);
 }
 
 static bool is_low_degree(const struct colourer *c, uint32_t node)
@@ -261,7 +302,7 @@ static bool step(struct colourer *c)
         uint32_t node = array_pop(&c->freeze);
         if (is_low_degree(c, node))
             freeze_moves(c, node);
-    } else if (c->spill.count > 0) {
+    } else if (c->spill.count > 0 || c->contenders.count > 0) {
         select_spill(c);
     } else if (c->last_resort.count > 0) {
         for_each_id (node, c->last_resort)
@@ -307,7 +348,7 @@ static const bool *assign_colours(struct colourer *c)
         uint32_t node = array_pop(&c->stack);
         memset(taken, 0, (c->request->regs + 63) / 64 * sizeof *taken);
         for_each_id (listed, c->graph->neighbours[node]) {
-            uint32_t other = union_find_root(c->alias, listed);
+            uint32_t other = colour[listed] != NONE ? listed : union_find_root(c->alias, listed);
             if (colour[other] != NONE)
                 run_add(taken, colour[other], c->nodes[other].width);
         }

@@ -26,24 +26,17 @@ static inline void value_heap_push(struct arena *arena, value_heap *heap, struct
     heap->items[at] = entry;
 }
 
-/* Puts `entry` in the place of the least one. */
-static inline void value_heap_replace(value_heap *heap, struct ranked entry)
+static inline struct ranked value_heap_pop(value_heap *heap)
 {
-    struct ranked *items = heap->items;
+    struct ranked *items = heap->items, least = items[0], last = array_pop(heap);
     uint32_t at = 0;
     for (uint32_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
         child += ranks_before(items[MIN(child + 1, heap->count - 1)], items[child]);
-        if (!ranks_before(items[child], entry))
+        if (!ranks_before(items[child], last))
             break;
         items[at] = items[child];
     }
-    items[at] = entry;
-}
-
-static inline struct ranked value_heap_pop(value_heap *heap)
-{
-    struct ranked least = heap->items[0], last = array_pop(heap);
-    value_heap_replace(heap, last);
+    items[at] = last;
     return least;
 }
 
