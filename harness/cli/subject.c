@@ -33,7 +33,6 @@ static bool load_file(const struct arguments *arguments, struct study *study,
 {
     struct arena *arena = arguments->arena;
     struct imported_shader shader;
-    study->import.stage = flag_value(arguments, "stage");
     study->import.entry = flag_value(arguments, "entry");
     if (!import_one(arena, arguments->operands.items[0], &study->import, &shader, error))
         return false;

@@ -1,4 +1,5 @@
 /* Experiment files. docs/experiments.md lists the keys. */
+#include "corpus/formats.h"
 #include "harness/sweep/settings.h"
 #include "util/ini.h"
 
@@ -51,19 +52,10 @@ static const char *setting_name(struct arena *arena, const struct ini_entry *ent
     return NULL;
 }
 
-/* Takes out each "folder/.." and ".", so that a shader has the name that `run` would give it. */
+/* Without "folder/.." where that names the same, so that a shader has its usual name. */
 static const char *tidy_path(struct arena *arena, const char *path)
 {
-    string_array parts = text_split(arena, path, "/"), kept = {0};
-    for (uint32_t i = 0; i < parts.count; i++) {
-        if (!strcmp(parts.items[i], "..") && kept.count && strcmp(array_last(&kept), "..") != 0)
-            kept.count--;
-        else if (strcmp(parts.items[i], ".") != 0)
-            array_push(arena, &kept, parts.items[i]);
-    }
-    const char *tidy = kept.count ? "" : ".";
-    for (uint32_t i = 0; i < kept.count; i++)
-        tidy = arena_printf(arena, "%s%s%s", tidy, i || *path == '/' ? "/" : "", kept.items[i]);
+    const char *tidy = path_normal(arena, path, true);
     char real[PATH_MAX], real_tidy[PATH_MAX];
     bool same = realpath(path, real) && realpath(tidy, real_tidy) && !strcmp(real, real_tidy);
     return same ? tidy : path;

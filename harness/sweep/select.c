@@ -1,10 +1,10 @@
 /* Filters, identical shaders and the seeded sample. */
+#include "corpus/formats.h"
 #include "harness/sweep/shaders.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <xxhash.h>
 
 /* A pattern may match the whole name, or any run of its folders, file, stage and entry point. */
@@ -40,10 +40,10 @@ bool name_passes(const struct filters *filters, const char *name, bool is_file)
 
 static bool passes(const struct filters *filters, const struct shader *shader)
 {
-    const char *stage = shader->row.stage ? shader->row.stage : "";
-    bool stage_passes = !filters->stages.count || (!shader->identity && !*stage);
+    const char *stage = shader->row.stage ? stage_named(shader->row.stage, NULL) : NULL;
+    bool stage_passes = !filters->stages.count || (!shader->identity && !stage);
     for (uint32_t i = 0; i < filters->stages.count; i++)
-        stage_passes = stage_passes || !strcasecmp(filters->stages.items[i], stage);
+        stage_passes = stage_passes || (stage && !strcmp(filters->stages.items[i], stage));
     if (!stage_passes || !name_passes(filters, shader->row.name, false))
         return false;
     uint32_t size = shader->facts[FACT_INSTRUCTIONS], pressure = shader->facts[FACT_PRESSURE];

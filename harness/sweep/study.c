@@ -2,6 +2,8 @@
 
 #include "harness/peers/llvm_cell.h"
 
+#include "corpus/formats.h"
+
 #include <stddef.h>
 #include <string.h>
 
@@ -84,9 +86,12 @@ static bool read_stages(struct study *study, const char *value, struct error *er
 {
     string_array stages = text_split(study->catalogue.arena, value, ", ");
     for (uint32_t i = 0; i < stages.count; i++) {
-        if (!import_options_check(&(struct import_options){.stage = stages.items[i]}, error))
+        const char *stage = stage_named(stages.items[i], error);
+        if (!stage)
             return false;
-        array_push(study->catalogue.arena, &study->filters.stages, stages.items[i]);
+        array_push(study->catalogue.arena, &study->filters.stages, stage);
+        /* A lone stage is also that of GLSL which names none. */
+        study->import.stage = study->filters.stages.count == 1 ? stage : NULL;
     }
     return true;
 }
@@ -168,7 +173,7 @@ static setting_array default_strategy_axis(struct catalogue *catalogue)
 
 static setting_array default_regs_axis(struct arena *arena, const struct target *target)
 {
-    static const uint32_t usual[] = {16, 24, 32, 48, 64};
+    static const uint32_t usual[] = DEFAULT_BUDGETS;
     id_array steps = target_budgets(arena, target);
     struct ids budgets =
         steps.count ? (struct ids){steps.items, steps.count} : (struct ids){usual, COUNT_OF(usual)};
@@ -243,5 +248,7 @@ const char *import_flags(struct arena *arena, const struct import_options *optio
     print_each(&out, "define", options->defines);
     print_each(&out, "include", options->include_folders);
     print_each(&out, "constant", options->constants);
+    if (options->stage)
+        buffer_printf(&out, " --stage %s", options->stage);
     return buffer_bytes(&out).data;
 }

@@ -119,7 +119,7 @@ def test_filters_that_leave_nothing_are_an_error(experiment):
         ("[axes]\nstrategy = linear-scn", "'linear-scan'"),
         ("[axes]\nstrategy = braun-hack:store=late|cheeper", "'cheaper'"),
         ("[axes]\ntarget = mali-valhal", "'mali-valhall'"),
-        ("[filter]\nstage = fragmnt", "fragment"),
+        ("[filter]\nstage = fragg", "'frag'"),
         ("[filter]\nregs = 8", "[axes]"),
         ("\nregs = 8", "[axes]"),
         ("[axes]\nregs =", "no value"),
