@@ -4,6 +4,8 @@
 #include "util/file.h"
 #include "util/process.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -78,28 +80,41 @@ const char *command_strategy_code(struct arena *arena, const char *command, stru
     return code;
 }
 
-static const char *script_for(const struct trial *trial, const struct request *request)
+/* It begins by leaving a watcher, which ends all that the command started once the other end of
+ * `lifeline` closes, as it does when we are killed. */
+static const char *script_for(const struct trial *trial, const struct request *request,
+                              int lifeline)
 {
-    const char *command = trial->configuration.spiller->command;
     const struct prices *prices = &request->prices;
-    /* In the shell's place, the program dies with us. Only a lone command can take that place. */
-    bool lone = !strpbrk(command, "|&;(){}\n") && strcspn(command, "=") >= strcspn(command, " ") &&
-                access(find_program(request->arena, arena_substring(request->arena, command,
-                                                                    strcspn(command, " "))),
-                       X_OK) == 0;
     return arena_printf(request->arena,
-                        "ulimit -d %llu; export SPILLBENCH_REGS=%u SPILLBENCH_REMAT=%s "
-                        "SPILLBENCH_ALIGNED=%d SPILLBENCH_PRICES='%.17g %.17g %.17g %.17g'; %s%s",
-                        trial_megabytes(trial) * 1024ULL, request->regs,
+                        "( (read -r _ </dev/fd/%d; kill -s KILL 0) & ); ulimit -d %llu; "
+                        "export SPILLBENCH_REGS=%u SPILLBENCH_REMAT=%s SPILLBENCH_ALIGNED=%d "
+                        "SPILLBENCH_PRICES='%.17g %.17g %.17g %.17g'; %s",
+                        lifeline, trial_megabytes(trial) * 1024ULL, request->regs,
                         remat_level_names[request->remat], request->aligned, prices->store,
-                        prices->load, prices->remat_const, prices->remat_other, lone ? "exec " : "",
-                        command);
+                        prices->load, prices->remat_const, prices->remat_other,
+                        trial->configuration.spiller->command);
 }
 
-static enum cell_status run_command(const struct trial *trial, struct arena *arena,
-                                    struct process *process, struct error *error)
+static bool run_shell(const struct trial *trial, const struct request *request,
+                      struct process *process, struct error *error)
 {
-    if (!process_run(arena, process, error))
+    int lifeline[2];
+    if (pipe(lifeline) != 0)
+        return fail(error, "cannot run the command: %s", strerror(errno));
+    fcntl(lifeline[1], F_SETFD, FD_CLOEXEC);
+    const char *argv[] = {"/bin/sh", "-c", script_for(trial, request, lifeline[0]), NULL};
+    process->argv = arena_copy(request->arena, argv, sizeof argv);
+    bool ran = process_run(request->arena, process, error);
+    close(lifeline[0]);
+    close(lifeline[1]);
+    return ran;
+}
+
+static enum cell_status run_once(const struct trial *trial, const struct request *request,
+                                 struct process *process, struct error *error)
+{
+    if (!run_shell(trial, request, process, error))
         return CELL_CRASH;
     if (process->timed_out)
         return trial_timed_out(trial, error);
@@ -107,8 +122,8 @@ static enum cell_status run_command(const struct trial *trial, struct arena *are
         return CELL_OK;
     enum { TAIL = 400 };
     struct bytes errors = process->errors;
-    string_array lines =
-        text_split(arena, errors.data + errors.size - MIN(errors.size, (size_t)TAIL), "\n");
+    string_array lines = text_split(
+        request->arena, errors.data + errors.size - MIN(errors.size, (size_t)TAIL), "\n");
     error_set(error, NULL, 0, "the command ended with status %d%s%s", process->status,
               lines.count ? ": " : "", lines.count ? array_last(&lines) : "");
     return CELL_CRASH;
@@ -120,12 +135,10 @@ enum cell_status command_strategy_attempt(const struct trial *trial, const struc
     struct arena *arena = request->arena;
     struct buffer input = {.arena = arena};
     sir_print(&input, request->function, NULL, SIR_ALL_FREQUENCIES);
-    const char *argv[] = {"/bin/sh", "-c", script_for(trial, request), NULL};
-    struct process process = {
-        .argv = argv, .input = buffer_bytes(&input), .seconds = trial_seconds(trial)};
+    struct process process = {.input = buffer_bytes(&input), .seconds = trial_seconds(trial)};
     attempt->strategy_ns = UINT64_MAX;
     for (uint32_t run = 0; run < MAX(trial->measures.repeat, 1); run++) {
-        enum cell_status status = run_command(trial, arena, &process, error);
+        enum cell_status status = run_once(trial, request, &process, error);
         if (status != CELL_OK)
             return status;
         attempt->strategy_ns = MIN(attempt->strategy_ns, process.cpu_ns);

@@ -16,6 +16,8 @@
 
 #define PLUGIN_SYMBOL "spillbench_strategy"
 
+enum { LOADING_SECONDS = 30 };
+
 static bool is_well_formed(const struct strategy *strategy)
 {
     if (!strategy->name || !*strategy->name || strpbrk(strategy->name, ":,=|") ||
@@ -48,6 +50,33 @@ static bool check_strategy(const char *path, const struct strategy *strategy, st
                    MAX_OPTIONS);
 }
 
+static void load_on_trial(void *file, int channel)
+{
+    int nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+    void *object = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    if (object)
+        check_strategy(file, dlsym(object, PLUGIN_SYMBOL), &(struct error){{0}});
+    channel_send(channel, (struct bytes){"", 0});
+}
+
+/* Loading runs the object's constructors and follows its pointers, so a child goes first. */
+static bool survives_loading(struct arena *arena, const char *file, struct error *error)
+{
+    struct child child;
+    if (!child_start(&child, load_on_trial, arena_string(arena, file), error))
+        return false;
+    struct bytes reply;
+    uint64_t deadline = wall_ns() + LOADING_SECONDS * UINT64_C(1000000000);
+    bool loaded = channel_receive(arena, child.channel, deadline, &reply);
+    int status = child_stop(&child);
+    if (!loaded && wall_ns() >= deadline)
+        return fail_at(error, file, 0, "it did not load in %d seconds", LOADING_SECONDS);
+    return loaded ||
+           fail_at(error, file, 0, "the process that loaded it %s", describe_ending(arena, status));
+}
+
 bool plugin_load(struct arena *arena, const char *path, struct plugin *plugin, struct error *error)
 {
     struct bytes content;
@@ -55,6 +84,8 @@ bool plugin_load(struct arena *arena, const char *path, struct plugin *plugin, s
         return false;
     /* Without a slash, dlopen would search the library folders. */
     const char *file = strchr(path, '/') ? path : arena_printf(arena, "./%s", path);
+    if (!survives_loading(arena, file, error))
+        return false;
     void *object = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     if (!object)
         return fail(error, "cannot load the plugin %s", dlerror());

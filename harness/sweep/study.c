@@ -173,7 +173,7 @@ static setting_array default_strategy_axis(struct catalogue *catalogue)
 
 static setting_array default_regs_axis(struct arena *arena, const struct target *target)
 {
-    static const uint32_t usual[] = DEFAULT_BUDGETS;
+    static const uint32_t usual[] = {DEFAULT_BUDGETS};
     id_array steps = target_budgets(arena, target);
     struct ids budgets =
         steps.count ? (struct ids){steps.items, steps.count} : (struct ids){usual, COUNT_OF(usual)};

@@ -111,7 +111,7 @@ def test_a_killed_sweep_resumes_to_the_unbroken_one(sweep, tmp_path, moment):
 
 def test_a_command_dies_with_the_sweep_and_ctrl_c_keeps_what_was_done(program, tmp_path):
     (tmp_path / "slow.sh").write_text(
-        "echo $$ > started.new; mv started.new started; exec sleep 100\n"
+        ": > started; sleep 100 | cat\n"
     )
     command = [
         program,

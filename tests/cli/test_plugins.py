@@ -111,7 +111,9 @@ def test_a_rebuilt_plugin_runs_again_and_reproduce_sees_the_change(spillbench, d
 def test_what_is_no_plugin_of_this_version_is_refused(spillbench, db, tmp_path):
     build_plugin(UNRULY, tmp_path / "old.so", "-DINTERFACE=999")
     build_plugin(UNRULY, tmp_path / "other.so", "-Dspillbench_strategy=other")
+    build_plugin(UNRULY, tmp_path / "early.so", "-DCRASH_ON_LOADING")
     for file, told in [
+        ("early.so", "signal 6"),
         ("old.so", "version 999"),
         ("other.so", "spillbench_strategy"),
         (STRAIGHT, "cannot load"),

@@ -12,6 +12,13 @@
 #define FOLLOWS "braun-hack"
 #endif
 
+#ifdef CRASH_ON_LOADING
+__attribute__((constructor)) static void crash(void)
+{
+    abort();
+}
+#endif
+
 enum { WELL, CRASH, SPIN, SLEEP, EAT, PRINT, EXIT, REFUSE, NARROW, REWEIGH, NOTHING, STRAY, BOAST };
 
 static const struct strategy_option options[] = {
