@@ -2,6 +2,7 @@
 #include "tests/support/plans.h"
 
 #include "corpus/generator.h"
+#include "tests/support/allocated.h"
 #include "util/file.h"
 #include "util/random.h"
 
@@ -12,21 +13,6 @@ static const char *const baselines[] = {
     "colouring",   "linear-scan:fit=first", "linear-scan:victim=furthest",
     "linear-scan",
 };
-
-static const char *without_plan(struct arena *arena, const char *text)
-{
-    struct buffer out = {.arena = arena};
-    string_array lines = text_split(arena, text, "\n");
-    for (uint32_t at = 0; at < lines.count; at++) {
-        const char *line = lines.items[at], *memphi = strstr(line, "= memphi");
-        const char *word = text_split(arena, line, " ").items[0];
-        if (memphi)
-            buffer_printf(&out, "%.*s= %s\n", (int)(memphi - line), line, memphi + strlen("= mem"));
-        else if (names_find(NAMES_OF(edit_names), "edit", word, NULL) == NONE)
-            buffer_printf(&out, "%s\n", line);
-    }
-    return buffer_bytes(&out).data;
-}
 
 static const char *printed(struct arena *arena, const struct function *f, const struct plan *plan)
 {
@@ -39,21 +25,18 @@ static const char *printed(struct arena *arena, const struct function *f, const 
 static void check_worked_plan(struct arena *arena, const char *path)
 {
     struct bytes text;
-    struct plan expected;
     struct error error;
     uint64_t regs;
     assert_ok(file_read_text(arena, path, MAX_FILE_BYTES, &text, &error), error);
     const char **words = text_split(arena, text.data, " \n").items;
     assert_true(parse_unsigned(words[2], 1, MAX_REGS, &regs));
     uint32_t remat = names_find(NAMES_OF(remat_level_names), "level", words[3], NULL);
-    struct function *f = function_from_text(without_plan(arena, text.data));
-    struct analyses *analyses = analyses_new(f);
-    assert_ok(sir_read_plan(arena, f, path, text, &expected, NULL, &error), error);
-    struct checked_plan made =
-        run_checked(arena, f, analyses, words[1], (uint32_t)regs, (enum remat_level)remat);
-    assert_string_equal(printed(arena, f, &made.answer.plan), printed(arena, f, &expected));
-    analyses_free(analyses);
-    function_free(f);
+    struct allocated *expected = allocate_as(text.data, "generic", (uint32_t)regs);
+    const struct function *f = expected->function;
+    struct checked_plan made = run_checked(arena, f, expected->analyses, words[1], (uint32_t)regs,
+                                           (enum remat_level)remat);
+    assert_string_equal(printed(arena, f, &made.answer.plan), printed(arena, f, &expected->plan));
+    allocated_free(expected);
 }
 
 TEST(plans_are_those_worked_out_from_the_rules)
