@@ -49,34 +49,41 @@ static bool refuse_demand(struct checker *checker, struct demand demand, const c
                                demand.word, value_name(checker->f, demand.value), fate));
 }
 
-static bool add_demand(struct checker *checker, struct demand demand)
+/* Cold and apart, so that the functions that run for every word stay small. */
+__attribute__((cold, noinline)) static bool refuse_rival(struct checker *checker, uint32_t location,
+                                                         value_id rival, const char *fate)
 {
-    struct demand *present = &checker->demand[demand.location];
-    if (sparse_set_add(&checker->open, demand.location))
-        *present = demand;
-    return (present->value == demand.value && present->word == demand.word) ||
-           refuse_demand(checker, *present,
-                         arena_printf(&checker->arena, "also word %u of %%%s", demand.word,
-                                      value_name(checker->f, demand.value)));
+    return refuse_demand(
+        checker, checker->demand[location],
+        arena_printf(&checker->arena, "%%%s %s", value_name(checker->f, rival), fate));
 }
 
-static bool read_value(struct checker *checker, value_id value, uint32_t first)
+static inline bool add_demand(struct checker *checker, struct demand demand)
 {
-    for (uint32_t word = 0; word < data_words(checker->f, value); word++)
+    struct demand *present = &checker->demand[demand.location];
+    if (sparse_set_add(&checker->open, demand.location)) {
+        *present = demand;
+        return true;
+    }
+    return (present->value == demand.value && present->word == demand.word) ||
+           refuse_rival(checker, demand.location, demand.value, "is looked for there too");
+}
+
+static inline bool read_value(struct checker *checker, value_id value, uint32_t first)
+{
+    for (uint32_t word = 0, words = data_words(checker->f, value); word < words; word++)
         if (!add_demand(checker, (struct demand){first + word, value, word}))
             return false;
     return true;
 }
 
-static bool define_value(struct checker *checker, value_id value, uint32_t first)
+static inline bool define_value(struct checker *checker, value_id value, uint32_t first)
 {
-    for (uint32_t word = 0; word < data_words(checker->f, value); word++) {
+    for (uint32_t word = 0, words = data_words(checker->f, value); word < words; word++) {
         const struct demand *demand = &checker->demand[first + word];
         if (sparse_set_remove(&checker->open, first + word) &&
             (demand->value != value || demand->word != word))
-            return refuse_demand(checker, *demand,
-                                 arena_printf(&checker->arena, "%%%s is written there",
-                                              value_name(checker->f, value)));
+            return refuse_rival(checker, first + word, value, "is written there");
     }
     return true;
 }
@@ -131,13 +138,17 @@ static bool undo_block(struct checker *checker, block_id block)
     const struct function *f = checker->f;
     sparse_set_clear(&checker->open);
     checker->at = f->blocks[block].terminator;
-    for_each_id (next, successors_of(f, block))
-        for (uint32_t n = 0; n < checker->at_entry[next].count; n++) {
-            struct demand demand = checker->at_entry[next].items[n];
-            demand.value = value_on_edge(f, demand.value, block, next);
+    for_each_id (next, successors_of(f, block)) {
+        const demands entry = checker->at_entry[next];
+        bool has_phis = f->blocks[next].first < f->blocks[next].first_non_phi;
+        for (uint32_t n = 0; n < entry.count; n++) {
+            struct demand demand = entry.items[n];
+            if (has_phis)
+                demand.value = value_on_edge(f, demand.value, block, next);
             if (!add_demand(checker, demand))
                 return false;
         }
+    }
     for (instruction_id i = f->blocks[block].terminator + 1; i-- > f->blocks[block].first_non_phi;)
         if (!undo_instruction(checker, i))
             return false;
