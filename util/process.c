@@ -49,11 +49,11 @@ static bool ends_in_time(pid_t child, double seconds)
     for (;;) {
         siginfo_t ended = {0};
         int waited =
-            waitid(P_PID, (id_t)child, &ended, WEXITED | WNOWAIT | (seconds ? WNOHANG : 0));
+            waitid(P_PID, (id_t)child, &ended, WEXITED | WNOWAIT | (seconds > 0 ? WNOHANG : 0));
         if (ended.si_pid || (waited < 0 && errno != EINTR))
             return true;
         uint64_t passed = wall_ns() - start;
-        if (seconds && (double)passed > seconds * 1e9)
+        if (seconds > 0 && (double)passed > seconds * 1e9)
             return false;
         usleep((useconds_t)MIN(100 + passed / 20000, 20000U));
     }

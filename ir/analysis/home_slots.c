@@ -154,6 +154,8 @@ static void merge_classes(struct merger *m, const struct liveness *liveness)
 
     m->first_range = arena_ids(arena, f->value_count);
     m->range_count = arena_new(arena, uint32_t, f->value_count);
+    m->ranges.capacity = 2 * results.count;
+    m->ranges.items = arena_raw(arena, struct range, m->ranges.capacity);
     find_ranges(m, liveness, at_a_phi);
     m->bucket_shift = (uint32_t)__builtin_clz(m->ranges.count);
     m->buckets = arena_ids(arena, (size_t)1 << (32 - m->bucket_shift));

@@ -91,7 +91,7 @@ static void schedule_block(struct scheduler *s, instruction_id *order)
     }
 }
 
-struct function *schedule_for_pressure(const struct function *f)
+instruction_id *pressure_order(struct arena *result, const struct function *f)
 {
     struct arena arena = {0};
     uint32_t count = f->instruction_count;
@@ -109,17 +109,33 @@ struct function *schedule_for_pressure(const struct function *f)
     };
     s.users_end = arena_copy(&arena, s.users.start + 1, f->value_count * sizeof(uint32_t));
     const struct pressure *pressure = find_pressure(&arena, f, s.liveness);
-    instruction_id *order = arena_raw(&arena, instruction_id, count);
-    struct draft *draft = draft_from(f);
+    instruction_id *order = arena_raw(result, instruction_id, count);
     for (s.block = f->block_count; s.block-- > 0;) {
         const struct block *block = &f->blocks[s.block];
         schedule_block(&s, order);
         if (is_phi(f, block->first))
             s.peak = MAX(s.peak, pressure->before[block->first]);
-        if (s.peak < pressure->block_peak[s.block])
-            for (instruction_id at = block->first_non_phi; at < block->terminator; at++)
-                draft->blocks.items[s.block].instructions.items[at - block->first] = order[at];
+        for_each_instruction (i, f, s.block)
+            if (s.peak >= pressure->block_peak[s.block] || is_phi(f, i) || i == block->terminator)
+                order[i] = i;
     }
     arena_free(&arena);
-    return draft_finish_pass(draft, NULL);
+    return order;
+}
+
+struct function *reorder(const struct function *f, const instruction_id *order, struct origins *origins)
+{
+    struct draft *draft = draft_from(f);
+    for_each_block (block, f)
+        for_each_instruction (i, f, block)
+            draft->blocks.items[block].instructions.items[i - f->blocks[block].first] = order[i];
+    return draft_finish_pass(draft, origins);
+}
+
+struct function *schedule_for_pressure(const struct function *f)
+{
+    struct arena arena = {0};
+    struct function *scheduled = reorder(f, pressure_order(&arena, f), NULL);
+    arena_free(&arena);
+    return scheduled;
 }

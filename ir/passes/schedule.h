@@ -2,7 +2,7 @@
 #ifndef IR_PASSES_SCHEDULE_H
 #define IR_PASSES_SCHEDULE_H
 
-#include "ir/function.h"
+#include "ir/draft.h"
 
 /* For each instruction, the earlier ones of its block that it must stay behind: the definitions of
  * its operands and those that its effects order it after. The closure of the lists is the whole
@@ -12,5 +12,11 @@ struct id_lists find_dependences(struct arena *arena, const struct function *f);
 /* Panfrost's scheduler: bottom-up, always the ready instruction that adds least pressure. A block
  * whose peak does not fall keeps its order. Returns a new function with the same blocks. */
 struct function *schedule_for_pressure(const struct function *f);
+
+/* The same as an order: the instruction for each place. */
+instruction_id *pressure_order(struct arena *arena, const struct function *f);
+
+/* The function in an order that keeps each instruction in its block. `origins` may be NULL. */
+struct function *reorder(const struct function *f, const instruction_id *order, struct origins *origins);
 
 #endif

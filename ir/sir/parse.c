@@ -214,7 +214,7 @@ static bool take_results(struct parser *p)
     p->results.count = 0;
     while (starts_with(p, '%')) {
         value_id value;
-        const char *rest;
+        const char *rest = "";
         uint64_t width = 1;
         if (!take_value(p, &value, &rest))
             return false;

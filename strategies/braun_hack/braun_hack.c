@@ -190,7 +190,7 @@ static bool run(const struct request *request, struct answer *answer, struct err
         .distances = options[SCORE] == SCORE_ACO
                          ? score_like_aco(request, options[LAST_USE_WEIGHT], options[USES_WEIGHT])
                          : get_next_use(analyses, (uint32_t)options[EXIT_WEIGHT]),
-        .in_registers = register_set_new(arena, f),
+        .in_registers = register_set_new(arena, f->value_count),
         .stored = arena_new(arena, bool, f->value_count),
         .at_entry = arena_raw(arena, uint8_t, liveness->live_in.start[f->block_count]),
         .at_exit = arena_raw(arena, uint8_t, liveness->live_out.start[f->block_count]),

@@ -27,12 +27,12 @@ struct register_set {
     uint32_t count, words;
 };
 
-static inline struct register_set register_set_new(struct arena *arena, const struct function *f)
+static inline struct register_set register_set_new(struct arena *arena, uint32_t value_count)
 {
-    return (struct register_set){.ranks = arena_raw(arena, uint64_t, f->value_count),
+    return (struct register_set){.ranks = arena_raw(arena, uint64_t, value_count),
                                  .bounds =
-                                     arena_new(arena, uint64_t, f->value_count / RANK_GROUP + 1),
-                                 .place = arena_ids(arena, f->value_count)};
+                                     arena_new(arena, uint64_t, value_count / RANK_GROUP + 1),
+                                 .place = arena_ids(arena, value_count)};
 }
 
 static inline bool register_set_has(const struct register_set *set, value_id value)

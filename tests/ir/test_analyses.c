@@ -216,7 +216,10 @@ static void check_home_slots(struct arena *arena, const struct function *f,
         distances[value] = distances_of(arena, f, get_loops(analyses), value);
         class[value] = value;
     }
-    for (double heat = MAX_GIVEN_FREQUENCY, next = -1; heat >= 0; heat = next, next = -1) {
+    double next = MAX_GIVEN_FREQUENCY;
+    while (next >= 0) {
+        double heat = next;
+        next = -1;
         for (instruction_id i = 0; i < f->instruction_count; i++) {
             struct operands pairs = operands_of(f, i);
             for (uint32_t at = 0; is_phi(f, i) && at < pairs.count; at += 2) {

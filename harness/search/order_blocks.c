@@ -1,0 +1,104 @@
+/* Tries several orders on each block that spills, and keeps the cheapest. */
+#include "harness/search/order_cost.h"
+#include "harness/search/steps.h"
+#include "ir/passes/schedule.h"
+
+#include <string.h>
+
+/* Shared among the blocks by what each costs. */
+#define MOVES_PER_INSTRUCTION 4.0
+/* A block is worth bisecting from this share of the function's cost, per share of its size. */
+#define WORTH_BISECTING 0.05
+
+struct contest {
+    struct block_graph graph;
+    uint32_t *best, *trial;
+    double cost;
+};
+
+static void enter(struct contest *c)
+{
+    double cost = order_cost(&c->graph, c->trial);
+    if (cost < c->cost) {
+        c->cost = cost;
+        memcpy(c->best, c->trial, c->graph.node_count * sizeof *c->trial);
+    }
+}
+
+static void start_from(struct contest *c, const uint32_t *order)
+{
+    memcpy(c->trial, order, c->graph.node_count * sizeof *order);
+}
+
+static void try_lists(struct contest *c, const uint32_t *seed)
+{
+    for (unsigned way = 0; way < 4 && c->cost > 0; way++) {
+        start_from(c, seed);
+        order_on_demand(&c->graph, c->trial, way & 1, way & 2);
+        enter(c);
+    }
+}
+
+static void try_bisections(struct arena *arena, struct contest *c)
+{
+    for (unsigned by_pressure = 0; by_pressure < 2 && c->cost > 0; by_pressure++) {
+        start_from(c, c->best);
+        order_by_bisection(&c->graph, c->trial, by_pressure);
+        enter(c);
+        try_lists(c, arena_copy(arena, c->trial, c->graph.node_count * sizeof *c->trial));
+    }
+}
+
+static void open_contest(struct arena *arena, struct contest *c, const instruction_id *for_pressure, instruction_id first, unsigned steps)
+{
+    uint32_t count = c->graph.node_count, *source = arena_raw(arena, uint32_t, count);
+    for (uint32_t node = 0; node < count; node++)
+        source[node] = node;
+    c->best = arena_copy(arena, source, count * sizeof *source);
+    c->trial = arena_raw(arena, uint32_t, count);
+    c->cost = order_cost(&c->graph, source);
+    if (steps & SEARCH_LISTS)
+        try_lists(c, source);
+    for (uint32_t node = 0; node < count; node++)
+        c->trial[node] = for_pressure[first + node] - first;
+    enter(c);
+    if (steps & SEARCH_LISTS)
+        try_lists(c, arena_copy(arena, c->trial, count * sizeof *source));
+}
+
+struct function *order_blocks(const struct function *f, struct analyses *analyses, const struct search_problem *problem, unsigned steps, uint32_t **sources)
+{
+    struct arena arena = {0};
+    steps &= problem->steps;
+    struct graph_source source = {f, analyses, problem, find_dependences(&arena, f), arena_ids(&arena, f->value_count)};
+    instruction_id *order = pressure_order(&arena, f);
+    struct contest *contests = arena_new(&arena, struct contest, f->block_count);
+    double total = 0;
+    for_each_block (block, f) {
+        const struct block *b = &f->blocks[block];
+        if (get_pressure(analyses)->block_peak[block] > problem->regs && b->terminator - b->first_non_phi > 1) {
+            contests[block].graph = block_graph_new(&arena, &source, block);
+            open_contest(&arena, &contests[block], order, b->first_non_phi, steps);
+            total += contests[block].cost * b->frequency;
+        }
+    }
+    bool changed = false;
+    for_each_block (block, f) {
+        struct contest *c = &contests[block];
+        double earned = total > 0 ? c->cost * f->blocks[block].frequency / total * f->instruction_count : 0;
+        if (steps & SEARCH_BISECT && earned > WORTH_BISECTING * c->graph.node_count)
+            try_bisections(&arena, c);
+        if (steps & SEARCH_MOVES && earned > 0)
+            improve_by_moves(&c->graph, c->best, MOVES_PER_INSTRUCTION * earned);
+        instruction_id first = f->blocks[block].first_non_phi;
+        for (instruction_id i = first; i < f->blocks[block].terminator; i++) {
+            order[i] = c->best ? first + c->best[i - first] : i;
+            changed |= order[i] != i;
+        }
+    }
+    struct origins origins = {0};
+    struct function *ordered = changed ? reorder(f, order, &origins) : NULL;
+    *sources = origins.instructions;
+    arena_free(&arena);
+    return ordered;
+}

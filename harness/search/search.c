@@ -1,0 +1,167 @@
+/* Applies the steps in turn, and keeps each result that a spiller finds cheaper. */
+#include "harness/search/order_check.h"
+#include "harness/search/steps.h"
+#include "ir/passes/schedule.h"
+#include "strategies/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct candidate {
+    struct function *f;
+    uint32_t *sources; /* in the input, for each instruction */
+    struct analyses *analyses;
+    struct arena arena; /* the plan's */
+    struct answer answer;
+    double added, total;
+};
+
+struct search {
+    const struct function *input;
+    const struct search_problem *problem;
+    struct candidate *best;
+};
+
+/* Takes over `f`, which a step made from `parent`, or from the input if that is NULL. */
+static struct candidate *candidate_new(const struct candidate *parent, struct function *f, uint32_t *sources)
+{
+    if (!f)
+        return NULL;
+    for (instruction_id i = 0; parent && i < f->instruction_count; i++)
+        sources[i] = parent->sources[sources[i]];
+    struct candidate *c = arena_new(&f->arena, struct candidate, 1);
+    *c = (struct candidate){.f = f, .sources = sources, .analyses = analyses_new(f), .total = INFINITY};
+    return c;
+}
+
+static void candidate_free(struct candidate *c)
+{
+    if (!c)
+        return;
+    analyses_free(c->analyses);
+    arena_free(&c->arena);
+    function_free(c->f);
+}
+
+/* An instruction that now runs less often earns nothing towards those that run more often. */
+static double added_work(const struct search *s, struct candidate *c)
+{
+    const struct function *f = s->input;
+    double *runs = arena_new(&c->arena, double, f->instruction_count), added = 0;
+    for (instruction_id i = 0; i < c->f->instruction_count; i++)
+        runs[c->sources[i]] += f->blocks[c->f->instructions[i].block].frequency;
+    for (instruction_id i = 0; i < f->instruction_count; i++) {
+        double before = f->blocks[f->instructions[i].block].frequency;
+        if (runs[i] > before * (1 + 1e-9))
+            added += (runs[i] - before) * repeat_price(f, &s->problem->prices, i);
+    }
+    return added;
+}
+
+/* Takes over the candidate, and returns whether it is the new best. */
+static bool consider(struct search *s, struct candidate *c)
+{
+    if (!c)
+        return false;
+    const struct search_problem *problem = s->problem;
+    struct request request = {.function = c->f, .analyses = c->analyses, .arena = &c->arena, .regs = problem->regs, .prices = problem->prices, .remat = problem->remat};
+    struct error error;
+    c->added = added_work(s, c);
+    if (least_regs(c->f, NULL) <= problem->regs && strategy_run_builtin(getenv("JUDGE") ? getenv("JUDGE") : "braun-hack:store=cheaper", &request, &c->answer, &error))
+        c->total = c->added + plan_count(c->f, &c->answer.plan, get_home_slots(c->analyses), &problem->prices, NULL).cost;
+    bool better = !s->best || c->total < s->best->total;
+    candidate_free(better ? s->best : c);
+    if (better)
+        s->best = c;
+    return better;
+}
+
+static struct candidate *ordered(const struct search *s, const struct candidate *from, unsigned steps)
+{
+    uint32_t *sources;
+    struct function *f = order_blocks(from->f, from->analyses, s->problem, steps, &sources);
+    return candidate_new(from, f, sources);
+}
+
+/* Takes over the candidate, and considers it with its blocks reordered. */
+static bool consider_ordered(struct search *s, struct candidate *c, unsigned steps)
+{
+    struct candidate *reordered = c ? ordered(s, c, steps) : NULL;
+    if (!reordered)
+        return consider(s, c);
+    candidate_free(c);
+    return consider(s, reordered);
+}
+
+static bool still_spills(const struct search *s)
+{
+    return s->best->total > s->best->added && s->best->total < INFINITY;
+}
+
+static void try_sinking(struct search *s)
+{
+    static const double tolerances[] = {0.99, 1.5, INFINITY};
+    struct analyses *analyses = analyses_new(s->input);
+    for (size_t at = 0; at < COUNT_OF(tolerances) && still_spills(s); at++) {
+        uint32_t *sources = NULL;
+        struct function *f = sink_instructions(s->input, analyses, tolerances[at], &sources);
+        consider_ordered(s, candidate_new(NULL, f, sources), SEARCH_LISTS);
+    }
+    analyses_free(analyses);
+}
+
+static bool try_recomputing(struct search *s, uint32_t sharers)
+{
+    struct candidate *from = s->best;
+    struct check planned = {.function = from->f, .analyses = from->analyses, .plan = &from->answer.plan, .regs = s->problem->regs};
+    struct residency residency;
+    struct error error;
+    if (!still_spills(s) || !find_residency(&from->arena, &planned, &residency, &error))
+        return false;
+    uint32_t *sources = NULL;
+    struct function *f = recompute_fills(&planned, &residency, &s->problem->prices, sharers, &sources);
+    return consider_ordered(s, candidate_new(from, f, sources), SEARCH_LISTS);
+}
+
+static void explore(struct search *s)
+{
+    unsigned steps = s->problem->steps;
+    consider(s, ordered(s, s->best, SEARCH_LISTS));
+    if (still_spills(s)) {
+        struct arena arena = {0};
+        struct origins origins;
+        struct function *f = reorder(s->input, pressure_order(&arena, s->input), &origins);
+        consider(s, candidate_new(NULL, f, origins.instructions));
+        arena_free(&arena);
+    }
+    if (steps & SEARCH_SINK)
+        try_sinking(s);
+    if (still_spills(s))
+        consider(s, ordered(s, s->best, SEARCH_ALL));
+    if (steps & SEARCH_RECOMPUTE && s->problem->remat != REMAT_NONE) {
+        static const uint32_t sharers[] = {8, 3, 2, NONE};
+        for (size_t at = 0; at < COUNT_OF(sharers); at++)
+            try_recomputing(s, sharers[at]);
+    }
+    if (still_spills(s))
+        consider(s, ordered(s, s->best, SEARCH_LISTS | SEARCH_MOVES));
+}
+
+struct function *search_schedule(const struct function *f, const struct search_problem *problem, double *schedule_cost, struct error *error)
+{
+    struct search s = {f, problem, NULL};
+    struct origins origins;
+    struct function *copy = draft_finish_pass(draft_from(f), &origins);
+    consider(&s, candidate_new(NULL, copy, origins.instructions));
+    if (still_spills(&s))
+        explore(&s);
+
+    struct function *result = s.best->f;
+    *schedule_cost = s.best->added;
+    if (check_schedule(f, result, s.best->sources, error))
+        s.best->f = NULL;
+    else
+        result = NULL;
+    candidate_free(s.best);
+    return result;
+}

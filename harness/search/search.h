@@ -1,0 +1,30 @@
+/* The `search` schedule: orders, sinks and repeats instructions so that spilling at one k costs
+ * least. docs/schedules.md explains the method. */
+#ifndef HARNESS_SEARCH_SEARCH_H
+#define HARNESS_SEARCH_SEARCH_H
+
+#include "ir/plan.h"
+#include "util/error.h"
+
+/* The steps, which can be switched off to measure them. */
+enum search_step {
+    SEARCH_SINK = 1,
+    SEARCH_LISTS = 2,
+    SEARCH_BISECT = 4,
+    SEARCH_MOVES = 8,
+    SEARCH_RECOMPUTE = 16, /* never at REMAT_NONE */
+    SEARCH_ALL = 31,
+};
+
+struct search_problem {
+    uint32_t regs;
+    struct prices prices;
+    enum remat_level remat;
+    unsigned steps; /* enum search_step */
+};
+
+/* A new function with the same blocks and frequencies, and the weighted work that it adds. It is the
+ * same on every machine. Fails only if the independent check refuses it, which is a bug. */
+struct function *search_schedule(const struct function *f, const struct search_problem *problem, double *schedule_cost, struct error *error);
+
+#endif
