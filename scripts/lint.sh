@@ -8,6 +8,13 @@ files() {
     git ls-files -co --exclude-standard -- ${ONLY:-.} | grep -E "$1" || true
 }
 
+# The examples include the header that is installed.
+if [ -x scripts/plugin-header.sh ]; then
+    mkdir -p build/include
+    scripts/plugin-header.sh >build/include/spillbench.h
+fi
+set -- "$@" -Ibuild/include
+
 files '\.[ch]$' | xargs -r clang-format --dry-run -Werror
 scripts/check-layers.sh
 files '\.sh$|^\.ci/run$' | xargs -r shellcheck
