@@ -1,5 +1,6 @@
 #include "util/arena.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,4 +92,10 @@ void arena_free(struct arena *arena)
         free(chunk);
     }
     *arena = (struct arena){0};
+}
+
+void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
 }

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <getopt.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -153,10 +152,7 @@ static enum exit_status run_command_line(struct arguments *arguments, int argc, 
 
 int main(int argc, char **argv)
 {
-    /* Freed arenas stay with the process, so that page faults are not charged to each cell. */
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 256 << 20);
-
+    keep_freed_memory();
     struct arena arena = {0};
     struct arguments arguments = {.arena = &arena};
     struct error error = {{0}};
