@@ -13,8 +13,9 @@
 #include <string.h>
 
 const char *const stage_names[STAGE_COUNT] = {
-    "read .sir", "frequencies", "schedule", "analyses", "home slots", "braun-hack", "hack-thesis", "linear-scan", "everywhere",
-    "linear-split", "colouring", "priced", "check", "assign", "second check", "cycles",
+    "read .sir",   "frequencies", "schedule",     "analyses",     "home slots", "braun-hack",
+    "hack-thesis", "linear-scan", "everywhere",   "linear-split", "colouring",  "priced",
+    "check",       "assign",      "second check", "cycles",
 };
 
 struct subject {
@@ -79,7 +80,8 @@ static void run_stage(struct subject *s, enum stage stage, struct arena *arena)
         estimate_cycles(&s->allocation, &s->machine, &s->target);
         break;
     default:
-        require(strategy_run_builtin(stage_names[stage], &request, &(struct answer){0}, &error), &error);
+        require(strategy_run_builtin(stage_names[stage], &request, &(struct answer){0}, &error),
+                &error);
     }
 }
 
@@ -90,11 +92,23 @@ static void prepare(struct subject *s)
     sir_print(&text, s->f, NULL, SIR_GIVEN_FREQUENCIES);
     s->text = buffer_bytes(&text);
     s->copy = draft_finish_pass(draft_from(s->f), NULL);
-    s->request = (struct request){.function = s->f, .analyses = analyses_new(s->f), .arena = &s->arena, .regs = s->settings->regs, .prices = GENERIC_PRICES, .remat = s->settings->remat};
-    s->check = (struct check){s->f, s->request.analyses, &s->answer.plan, s->request.regs, s->request.remat, NULL, NULL};
-    require(target_load(&s->arena, "generic", &s->target, &error) && strategy_run_builtin("braun-hack", &s->request, &s->answer, &error) &&
-                check_plan(&s->arena, &s->check, &s->residency, &error), &error);
-    s->allocation = (struct allocation){.function = s->f, .plan = &s->answer.plan, .residency = &s->residency, .home_slot = get_home_slots(s->request.analyses), .regs = s->request.regs};
+    s->request = (struct request){.function = s->f,
+                                  .analyses = analyses_new(s->f),
+                                  .arena = &s->arena,
+                                  .regs = s->settings->regs,
+                                  .prices = GENERIC_PRICES,
+                                  .remat = s->settings->remat};
+    s->check = (struct check){
+        s->f, s->request.analyses, &s->answer.plan, s->request.regs, s->request.remat, NULL, NULL};
+    require(target_load(&s->arena, "generic", &s->target, &error) &&
+                strategy_run_builtin("braun-hack", &s->request, &s->answer, &error) &&
+                check_plan(&s->arena, &s->check, &s->residency, &error),
+            &error);
+    s->allocation = (struct allocation){.function = s->f,
+                                        .plan = &s->answer.plan,
+                                        .residency = &s->residency,
+                                        .home_slot = get_home_slots(s->request.analyses),
+                                        .regs = s->request.regs};
     s->machine = assign_registers(&s->arena, &s->allocation, &s->target.registers, WITH_AFFINITIES);
 }
 
@@ -124,7 +138,8 @@ static double measure_memory(struct subject *s, enum stage stage)
     return after - before;
 }
 
-void measure_stages(const struct function *f, const struct stage_settings *settings, struct stage_costs *costs)
+void measure_stages(const struct function *f, const struct stage_settings *settings,
+                    struct stage_costs *costs)
 {
     struct subject s = {.f = f, .settings = settings};
     prepare(&s);
@@ -143,7 +158,8 @@ void measure_stages(const struct function *f, const struct stage_settings *setti
             analyses_bill(s.request.analyses, false);
             uint64_t start = cpu_ns();
             run_stage(&s, stage, &arena);
-            uint64_t passed = cpu_ns() - start, analyses = analyses_bill(s.request.analyses, false).computed_ns;
+            uint64_t passed = cpu_ns() - start,
+                     analyses = analyses_bill(s.request.analyses, false).computed_ns;
             least = MIN(least, (double)(passed - analyses));
             least_analyses = MIN(least_analyses, (double)analyses);
             if (is_strategy(stage))

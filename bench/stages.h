@@ -48,6 +48,7 @@ struct stage_settings {
 };
 
 /* Adds to `costs`. `f` must be feasible. A refused plan ends the program. */
-void measure_stages(const struct function *f, const struct stage_settings *settings, struct stage_costs *costs);
+void measure_stages(const struct function *f, const struct stage_settings *settings,
+                    struct stage_costs *costs);
 
 #endif

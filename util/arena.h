@@ -38,7 +38,8 @@ NEVER_NULL char *arena_printf(struct arena *arena, const char *format, ...) PRIN
 /* Frees all that was allocated and leaves the arena empty and usable. */
 void arena_free(struct arena *arena);
 
-/* For a program's start: freed arenas stay with the process, so that a timing has no page faults. */
+/* For a program's start: freed arenas stay with the process, so that a timing has no page faults.
+ */
 void keep_freed_memory(void);
 
 #endif

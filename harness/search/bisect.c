@@ -32,12 +32,11 @@ struct bisector {
     uint32_t *trial, *best, *stack, *searched;
 };
 
-#define for_each_touched(value, g, node, body)            \
-    do {                                                  \
+#define for_each_touched(value, g, node, body)             \
+    do {                                                   \
         for_each_id (value, id_lists_at(&(g)->uses, node)) \
-            (body);                                       \
-        for_each_local_result (value, g, node)            \
-            (body);                                       \
+            (body);                                        \
+        for_each_local_result(value, g, node)(body);       \
     } while (0)
 
 static int32_t net_gain(const struct net *net, unsigned from)
@@ -57,7 +56,8 @@ static void offer(struct bisector *b, uint32_t node)
 {
     if (b->side[node] == OUTSIDE || b->locked[node] || b->blockers[node])
         return;
-    heap_push(b->arena, &b->heaps[b->side[node]], sort_key((uint32_t)(INT32_MAX / 2 - gain_of(b, node)), ~b->offers.count));
+    heap_push(b->arena, &b->heaps[b->side[node]],
+              sort_key((uint32_t)(INT32_MAX / 2 - gain_of(b, node)), ~b->offers.count));
     array_push(b->arena, &b->offers, node);
 }
 
@@ -118,7 +118,8 @@ static int32_t refine(struct bisector *b)
     int32_t gain = 0, best_gain = 0;
     uint32_t best_moves = 0;
     while (b->moves.count < best_moves + 16 + b->count / 4) {
-        uint64_t keys[] = {best_offer(b, FIRST), best_offer(b, SECOND)}, key = MIN(keys[FIRST], keys[SECOND]);
+        uint64_t keys[] = {best_offer(b, FIRST), best_offer(b, SECOND)},
+                 key = MIN(keys[FIRST], keys[SECOND]);
         if (key == UINT64_MAX)
             break;
         uint32_t node = b->offers.items[~(uint32_t)key];
@@ -281,7 +282,8 @@ void order_by_bisection(const struct block_graph *g, uint32_t *order, bool by_pr
         .uses_to_come = arena_raw(&arena, uint32_t, g->value_count),
     };
     for (uint32_t value = 0; value < g->value_count; value++)
-        b.uses_to_come[value] = id_lists_at(&g->users, value).count + (g->values[value].after != NOT_AFTER);
+        b.uses_to_come[value] =
+            id_lists_at(&g->users, value).count + (g->values[value].after != NOT_AFTER);
     bisect(&b, order, count);
     arena_free(&arena);
 }

@@ -19,9 +19,11 @@ static uint32_t local_number(struct builder *b, value_id value, uint32_t node)
     *local = b->values.count;
     bool remat = can_remat(f, value, problem->remat);
     double width = width_of(f, value);
-    float reload = (float)(width * (remat ? remat_price(f, &problem->prices, value) : problem->prices.load));
+    float reload =
+        (float)(width * (remat ? remat_price(f, &problem->prices, value) : problem->prices.load));
     float store = remat ? 0 : (float)(width * problem->prices.store);
-    array_push(b->arena, &b->values, (struct local_value){width_of(f, value), node, NOT_AFTER, store, reload, reload});
+    array_push(b->arena, &b->values,
+               (struct local_value){width_of(f, value), node, NOT_AFTER, store, reload, reload});
     array_push(b->arena, &b->globals, value);
     return *local;
 }
@@ -29,7 +31,8 @@ static uint32_t local_number(struct builder *b, value_id value, uint32_t node)
 static void note_use_after(struct builder *b, value_id value, uint32_t distance)
 {
     uint32_t number = local_number(b, value, NONE);
-    b->values.items[number].after = MIN(b->values.items[number].after, MIN(distance, (uint32_t)INT32_MAX));
+    b->values.items[number].after =
+        MIN(b->values.items[number].after, MIN(distance, (uint32_t)INT32_MAX));
 }
 
 static void find_uses_after(struct builder *b, block_id block)
@@ -42,7 +45,8 @@ static void find_uses_after(struct builder *b, block_id block)
     for_each_id (next, successors_of(f, block)) {
         uint32_t edge = EXIT_WEIGHT * loops_left(get_loops(b->source->analyses), block, next);
         for (uint32_t at = in->start[next]; at < in->start[next + 1]; at++)
-            note_use_after(b, value_on_edge(f, in->items[at], block, next), edge + MIN(next_use->at_entry[at], (uint32_t)INT32_MAX));
+            note_use_after(b, value_on_edge(f, in->items[at], block, next),
+                           edge + MIN(next_use->at_entry[at], (uint32_t)INT32_MAX));
     }
 }
 
@@ -59,19 +63,24 @@ static void discount_distant_work(struct builder *b, block_id block)
     }
 }
 
-static void link(struct arena *arena, uint32_t from_count, uint32_t to_count, const id_array *from, const id_array *to, struct id_lists *forward, struct id_lists *backward)
+static void link(struct arena *arena, uint32_t from_count, uint32_t to_count, const id_array *from,
+                 const id_array *to, struct id_lists *forward, struct id_lists *backward)
 {
     *forward = id_lists_group(arena, from_count, from->items, to->items, from->count);
     *backward = id_lists_group(arena, to_count, to->items, from->items, from->count);
 }
 
-struct block_graph block_graph_new(struct arena *arena, const struct graph_source *source, block_id block)
+struct block_graph block_graph_new(struct arena *arena, const struct graph_source *source,
+                                   block_id block)
 {
     const struct function *f = source->f;
     instruction_id first = f->blocks[block].first_non_phi;
     uint32_t count = f->blocks[block].terminator - first;
     struct builder b = {.arena = arena, .source = source};
-    struct block_graph g = {.node_count = count, .regs = source->problem->regs, .first_result = arena_raw(arena, uint32_t, count + 1), .early_clobber = arena_raw(arena, bool, count)};
+    struct block_graph g = {.node_count = count,
+                            .regs = source->problem->regs,
+                            .first_result = arena_raw(arena, uint32_t, count + 1),
+                            .early_clobber = arena_raw(arena, bool, count)};
     for (uint32_t node = 0; node < count; node++) {
         g.first_result[node] = b.values.count;
         g.early_clobber[node] = f->instructions[first + node].early_clobber;

@@ -34,7 +34,8 @@ struct graph_source {
     uint32_t *local; /* NONE for each value */
 };
 
-struct block_graph block_graph_new(struct arena *arena, const struct graph_source *source, block_id block);
+struct block_graph block_graph_new(struct arena *arena, const struct graph_source *source,
+                                   block_id block);
 
 #define for_each_local_result(v, g, node) \
     for (uint32_t v = (g)->first_result[node]; (v) < (g)->first_result[(node) + 1]; (v)++)
@@ -50,7 +51,8 @@ void order_on_demand(const struct block_graph *g, uint32_t *order, bool from_roo
  * counts all that is live across it, and otherwise what both of its sides touch. */
 void order_by_bisection(const struct block_graph *g, uint32_t *order, bool by_pressure);
 
-/* Tries about `moves` random moves, in windows where registers run out, and keeps those that help. */
+/* Tries about `moves` random moves, in windows where registers run out, and keeps those that help.
+ */
 void improve_by_moves(const struct block_graph *g, uint32_t *order, double moves);
 
 #endif

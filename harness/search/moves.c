@@ -28,7 +28,8 @@ static uint32_t pick_destination(struct mover *m, uint32_t node)
     uint32_t results = g->first_result[node + 1] - g->first_result[node];
     uint32_t choice = random_below(&m->random, uses.count + results + 1);
     if (choice < uses.count + results) {
-        uint32_t value = choice < uses.count ? uses.items[choice] : g->first_result[node] + choice - uses.count;
+        uint32_t value =
+            choice < uses.count ? uses.items[choice] : g->first_result[node] + choice - uses.count;
         struct ids users = id_lists_at(&g->users, value);
         uint32_t other = users.count ? pick(m, users) : node;
         other = other == node ? g->values[value].node : other;
@@ -49,11 +50,13 @@ static bool any_carried(const struct mover *m, struct ids nodes)
     return false;
 }
 
-/* Whether the node can follow those carried: it touches one, and nothing that stays is in its way. */
+/* Whether the node can follow those carried: it touches one, and nothing that stays is in its way.
+ */
 static bool follows(const struct mover *m, struct ids ahead, uint32_t to, int step)
 {
     for_each_id (node, ahead)
-        if (m->carried_in[node] != m->move && (step > 0 ? m->place[node] <= to : m->place[node] >= to))
+        if (m->carried_in[node] != m->move &&
+            (step > 0 ? m->place[node] <= to : m->place[node] >= to))
             return false;
     return any_carried(m, ahead);
 }
@@ -66,7 +69,8 @@ static bool make_move(struct mover *m)
     if (to == from)
         return false;
     int step = to > from ? 1 : -1;
-    const struct id_lists *behind = step > 0 ? &g->earlier : &g->later, *ahead = step > 0 ? &g->later : &g->earlier;
+    const struct id_lists *behind = step > 0 ? &g->earlier : &g->later,
+                          *ahead = step > 0 ? &g->later : &g->earlier;
     m->carried_in[node] = ++m->move;
     for (uint32_t at = from; at != to;) {
         at += (uint32_t)step;
@@ -76,7 +80,8 @@ static bool make_move(struct mover *m)
     uint32_t first = random_percent(&m->random, 30) ? from : step > 0 ? m->start : m->end - 1;
     for (uint32_t at = first == from ? from : to; at != first;) {
         at -= (uint32_t)step;
-        if (m->carried_in[m->order[at]] != m->move && follows(m, id_lists_at(ahead, m->order[at]), to, step))
+        if (m->carried_in[m->order[at]] != m->move &&
+            follows(m, id_lists_at(ahead, m->order[at]), to, step))
             m->carried_in[m->order[at]] = m->move;
     }
 
@@ -123,7 +128,11 @@ void improve_by_moves(const struct block_graph *g, uint32_t *order, double moves
 {
     struct arena arena = {0};
     uint32_t count = g->node_count;
-    struct mover m = {.g = g, .random = {count}, .order = order, .place = arena_raw(&arena, uint32_t, count), .carried_in = arena_new(&arena, uint32_t, count)};
+    struct mover m = {.g = g,
+                      .random = {count},
+                      .order = order,
+                      .place = arena_raw(&arena, uint32_t, count),
+                      .carried_in = arena_new(&arena, uint32_t, count)};
     for (uint32_t at = 0; at < count; at++)
         m.place[order[at]] = at;
     double moves_per_cost = moves / MAX(2 * order_cost(g, order), 1);
@@ -132,7 +141,9 @@ void improve_by_moves(const struct block_graph *g, uint32_t *order, double moves
         uint64_t area;
         m.end = MIN(m.start + WINDOW, count);
         window_move(&w, m.start, m.end);
-        improve_window(&m, &w, (uint32_t)MIN(moves_per_cost * window_cost(&w, &area), 20.0 * (m.end - m.start)));
+        improve_window(
+            &m, &w,
+            (uint32_t)MIN(moves_per_cost * window_cost(&w, &area), 20.0 * (m.end - m.start)));
     }
     arena_free(&arena);
 }

@@ -18,8 +18,8 @@ static int32_t relief(const struct lister *l, uint32_t node)
     int32_t words = 0;
     for_each_id (value, id_lists_at(&g->uses, node))
         words += l->uses_left[value] == 1 ? (int32_t)g->values[value].width : 0;
-    for_each_local_result (value, g, node)
-        words -= l->uses_left[value] ? (int32_t)g->values[value].width : 0;
+    for_each_local_result(value, g, node) words -=
+        l->uses_left[value] ? (int32_t)g->values[value].width : 0;
     return words;
 }
 
@@ -48,11 +48,13 @@ static void list(struct lister *l, uint32_t node)
 }
 
 /* Each node's dependences, the one whose tree needs most registers first (Sethi and Ullman). */
-static struct id_lists neediest_first(struct arena *arena, const struct block_graph *g, const uint32_t *order)
+static struct id_lists neediest_first(struct arena *arena, const struct block_graph *g,
+                                      const uint32_t *order)
 {
     uint32_t edges = g->earlier.start[g->node_count];
     struct id_lists sorted = {g->earlier.start, arena_raw(arena, uint32_t, edges)};
-    uint32_t *need = arena_new(arena, uint32_t, g->node_count), *place = arena_raw(arena, uint32_t, g->node_count);
+    uint32_t *need = arena_new(arena, uint32_t, g->node_count),
+             *place = arena_raw(arena, uint32_t, g->node_count);
     uint64_t *keys = arena_raw(arena, uint64_t, edges);
     for (uint32_t at = 0; at < g->node_count; at++) {
         uint32_t node = order[at];
@@ -72,7 +74,8 @@ static struct id_lists neediest_first(struct arena *arena, const struct block_gr
 /* Whether listing the node can only add to the pressure, so that it should wait to be needed. */
 static bool can_wait(const struct lister *l, uint32_t node, bool from_roots)
 {
-    return id_lists_at(&l->g->later, node).count && (from_roots || (!l->waiting_for[node] && relief(l, node) < 0));
+    return id_lists_at(&l->g->later, node).count &&
+           (from_roots || (!l->waiting_for[node] && relief(l, node) < 0));
 }
 
 void order_on_demand(const struct block_graph *g, uint32_t *order, bool from_roots, bool eager)
@@ -81,17 +84,28 @@ void order_on_demand(const struct block_graph *g, uint32_t *order, bool from_roo
     uint32_t count = g->node_count;
     const uint32_t *asking = arena_copy(&arena, order, count * sizeof *order);
     struct id_lists needs = neediest_first(&arena, g, asking);
-    struct lister l = {g, &arena, order, 0, eager, arena_new(&arena, bool, count), arena_raw(&arena, uint32_t, count), arena_raw(&arena, uint32_t, g->value_count), {0}};
+    struct lister l = {g,
+                       &arena,
+                       order,
+                       0,
+                       eager,
+                       arena_new(&arena, bool, count),
+                       arena_raw(&arena, uint32_t, count),
+                       arena_raw(&arena, uint32_t, g->value_count),
+                       {0}};
     for (uint32_t node = 0; node < count; node++)
         l.waiting_for[node] = id_lists_at(&g->earlier, node).count;
     for (uint32_t value = 0; value < g->value_count; value++)
-        l.uses_left[value] = id_lists_at(&g->users, value).count + (g->values[value].after != NOT_AFTER);
+        l.uses_left[value] =
+            id_lists_at(&g->users, value).count + (g->values[value].after != NOT_AFTER);
 
-    uint32_t *stack = arena_raw(&arena, uint32_t, count), *searched = arena_new(&arena, uint32_t, count);
+    uint32_t *stack = arena_raw(&arena, uint32_t, count),
+             *searched = arena_new(&arena, uint32_t, count);
     /* In the second round, what only later blocks need. */
     for (uint32_t at = 0; at < 2 * count; at++) {
         uint32_t root = asking[at % count];
-        bool last = !id_lists_at(&g->later, root).count && !l.waiting_for[root] && relief(&l, root) < 0;
+        bool last =
+            !id_lists_at(&g->later, root).count && !l.waiting_for[root] && relief(&l, root) < 0;
         if (l.listed[root] || (at < count && (last || can_wait(&l, root, from_roots))))
             continue;
         stack[0] = root;

@@ -49,7 +49,8 @@ static void try_bisections(struct arena *arena, struct contest *c)
     }
 }
 
-static void open_contest(struct arena *arena, struct contest *c, const instruction_id *for_pressure, instruction_id first, unsigned steps)
+static void open_contest(struct arena *arena, struct contest *c, const instruction_id *for_pressure,
+                         instruction_id first, unsigned steps)
 {
     uint32_t count = c->graph.node_count, *source = arena_raw(arena, uint32_t, count);
     for (uint32_t node = 0; node < count; node++)
@@ -66,17 +67,21 @@ static void open_contest(struct arena *arena, struct contest *c, const instructi
         try_lists(c, arena_copy(arena, c->trial, count * sizeof *source));
 }
 
-struct function *order_blocks(const struct function *f, struct analyses *analyses, const struct search_problem *problem, unsigned steps, uint32_t **sources)
+struct function *order_blocks(const struct function *f, struct analyses *analyses,
+                              const struct search_problem *problem, unsigned steps,
+                              uint32_t **sources)
 {
     struct arena arena = {0};
     steps &= problem->steps;
-    struct graph_source source = {f, analyses, problem, find_dependences(&arena, f), arena_ids(&arena, f->value_count)};
+    struct graph_source source = {f, analyses, problem, find_dependences(&arena, f),
+                                  arena_ids(&arena, f->value_count)};
     instruction_id *order = pressure_order(&arena, f);
     struct contest *contests = arena_new(&arena, struct contest, f->block_count);
     double total = 0;
     for_each_block (block, f) {
         const struct block *b = &f->blocks[block];
-        if (get_pressure(analyses)->block_peak[block] > problem->regs && b->terminator - b->first_non_phi > 1) {
+        if (get_pressure(analyses)->block_peak[block] > problem->regs &&
+            b->terminator - b->first_non_phi > 1) {
             contests[block].graph = block_graph_new(&arena, &source, block);
             open_contest(&arena, &contests[block], order, b->first_non_phi, steps);
             total += contests[block].cost * b->frequency;
@@ -85,7 +90,8 @@ struct function *order_blocks(const struct function *f, struct analyses *analyse
     bool changed = false;
     for_each_block (block, f) {
         struct contest *c = &contests[block];
-        double earned = total > 0 ? c->cost * f->blocks[block].frequency / total * f->instruction_count : 0;
+        double earned =
+            total > 0 ? c->cost * f->blocks[block].frequency / total * f->instruction_count : 0;
         if (steps & SEARCH_BISECT && earned > WORTH_BISECTING * c->graph.node_count)
             try_bisections(&arena, c);
         if (steps & SEARCH_MOVES && earned > 0)

@@ -6,9 +6,10 @@
 #include "util/error.h"
 
 /* `sources` gives the instruction of `original` that each of `scheduled` claims to be. Accepts if
- * each does the same to the same operands, and each phi and each instruction with an effect (memory,
- * barriers, derivatives, subgroups) is there once, in its own block, and has passed no other with
- * which it could interact. */
-bool check_schedule(const struct function *original, const struct function *scheduled, const uint32_t *sources, struct error *error);
+ * each does the same to the same operands, and each phi and each instruction with an effect
+ * (memory, barriers, derivatives, subgroups) is there once, in its own block, and has passed no
+ * other with which it could interact. */
+bool check_schedule(const struct function *original, const struct function *scheduled,
+                    const uint32_t *sources, struct error *error);
 
 #endif

@@ -16,13 +16,11 @@ static void look_ahead(struct window *w)
     for (uint32_t at = w->start; at < w->end; at++) {
         for_each_id (value, id_lists_at(&g->uses, w->order[at]))
             w->next[value] = w->beyond[value];
-        for_each_local_result (value, g, w->order[at])
-            w->next[value] = w->beyond[value];
+        for_each_local_result(value, g, w->order[at]) w->next[value] = w->beyond[value];
     }
     for (uint32_t at = w->end; at-- > w->start;) {
         uint32_t node = w->order[at];
-        for_each_local_result (value, g, node)
-            w->after_definition[value] = w->next[value];
+        for_each_local_result(value, g, node) w->after_definition[value] = w->next[value];
         for (uint32_t use = g->uses.start[node]; use < g->uses.start[node + 1]; use++) {
             w->after_use[use] = w->next[g->uses.items[use]];
             w->next[g->uses.items[use]] = at;
@@ -58,8 +56,7 @@ static double run(struct window *w, uint32_t end, uint32_t mark, uint64_t *area)
     *area = 0;
     for (uint32_t at = w->start; at < end; at++) {
         uint32_t node = w->order[at], room = g->regs;
-        for_each_local_result (value, g, node)
-            room -= g->values[value].width;
+        for_each_local_result(value, g, node) room -= g->values[value].width;
         for_each_id (value, id_lists_at(&g->uses, node))
             if (!register_set_has(set, value))
                 register_set_add(set, rank_of(at, value), g->values[value].width);
@@ -72,9 +69,9 @@ static double run(struct window *w, uint32_t end, uint32_t mark, uint64_t *area)
                 register_set_rank(set, set->place[value], rank_of(w->after_use[use], value));
         }
         cost += evict_down_to(w, room, mark);
-        for_each_local_result (value, g, node)
-            if (w->after_definition[value] != NONE)
-                register_set_add(set, rank_of(w->after_definition[value], value), g->values[value].width);
+        for_each_local_result(value, g, node) if (w->after_definition[value] != NONE)
+            register_set_add(set, rank_of(w->after_definition[value], value),
+                             g->values[value].width);
         *area += set->words;
     }
     return cost;
@@ -104,7 +101,8 @@ void window_move(struct window *w, uint32_t start, uint32_t end)
     }
     /* What lies past the old window is still in its first order. */
     for (uint32_t at = w->end; at < end; at++)
-        for (uint32_t use = g->uses.start[w->order[at]]; use < g->uses.start[w->order[at] + 1]; use++)
+        for (uint32_t use = g->uses.start[w->order[at]]; use < g->uses.start[w->order[at] + 1];
+             use++)
             w->beyond[g->uses.items[use]] = w->after_use[use];
     w->start = start;
     w->end = end;

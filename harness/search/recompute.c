@@ -22,18 +22,22 @@ struct repeater {
 double repeat_price(const struct function *f, const struct prices *prices, instruction_id i)
 {
     enum opcode_class class = class_of((enum opcode)f->instructions[i].opcode, &f->attributes[i]);
-    double price = f->instructions[i].opcode == OP_CONST ? prices->remat_const : prices->remat_other;
-    if (class == CLASS_MEMORY || class == CLASS_SHARED || class == CLASS_SCRATCH || class == CLASS_TEXTURE)
+    double price =
+        f->instructions[i].opcode == OP_CONST ? prices->remat_const : prices->remat_other;
+    if (class == CLASS_MEMORY || class == CLASS_SHARED || class == CLASS_SCRATCH ||
+        class == CLASS_TEXTURE)
         price = MAX(price, prices->load);
     return price * words_written(f, i);
 }
 
-/* Only arithmetic and uniform loads are repeated: a load from memory would be a fill by another name. */
+/* Only arithmetic and uniform loads are repeated: a load from memory would be a fill by another
+ * name. */
 static bool is_repeatable(const struct function *f, instruction_id i)
 {
     enum opcode_class class = class_of((enum opcode)f->instructions[i].opcode, &f->attributes[i]);
     return is_movable(f, i) && result_count(f, i) == 1 && !f->instructions[i].early_clobber &&
-           (class == CLASS_MOVE || class == CLASS_INTEGER || class == CLASS_FLOAT || class == CLASS_CONVERT || class == CLASS_UNIFORM);
+           (class == CLASS_MOVE || class == CLASS_INTEGER || class == CLASS_FLOAT ||
+            class == CLASS_CONVERT || class == CLASS_UNIFORM);
 }
 
 static bool at_hand(const struct repeater *r, value_id value)
@@ -56,7 +60,8 @@ static double price_of(const struct repeater *r, value_id value, double most)
 
 static void rename_operands(struct repeater *r, struct draft_instruction *instruction)
 {
-    for (struct operand *operand = instruction->operands; operand < instruction->operands + instruction->operand_count; operand++)
+    for (struct operand *operand = instruction->operands;
+         operand < instruction->operands + instruction->operand_count; operand++)
         if (operand->kind == OPERAND_VALUE && r->renamed_in[operand->id] == r->block)
             operand->id = r->stand_in[operand->id];
 }
@@ -69,14 +74,17 @@ static value_id repeat(struct repeater *r, value_id value)
     value_id copy = draft_value(r->draft, 1);
     r->draft->values.items[copy] = r->draft->values.items[value];
     r->draft->values.items[copy].name = NULL;
-    instruction_id added = draft_add(r->draft, NONE, (enum opcode)f->instructions[i].opcode, &copy, 1, operands.items, operands.count);
+    instruction_id added = draft_add(r->draft, NONE, (enum opcode)f->instructions[i].opcode, &copy,
+                                     1, operands.items, operands.count);
     r->draft->instructions.items[added].attributes = f->attributes[i];
     array_push(&r->draft->arena, &r->sources, i);
     struct operand *read = r->draft->instructions.items[added].operands;
     for (uint32_t at = 0; at < operands.count; at++) {
         value_id operand = read[at].id;
         if (read[at].kind == OPERAND_VALUE)
-            read[at].id = !at_hand(r, operand) ? repeat(r, operand) : r->renamed_in[operand] == r->block ? r->stand_in[operand] : operand;
+            read[at].id = !at_hand(r, operand)                 ? repeat(r, operand)
+                          : r->renamed_in[operand] == r->block ? r->stand_in[operand]
+                                                               : operand;
     }
     array_push(&r->draft->arena, &r->listed, added);
     return copy;
@@ -88,9 +96,12 @@ static void visit_edit(struct repeater *r, uint32_t index, const uint32_t *fills
     value_id value = edit.value;
     if (edit.kind == EDIT_FILL) {
         /* The store is saved too, if it runs about as often as all the fills. */
-        bool stored_as_often = r->f->blocks[defining_block(r->f, value)].frequency >= r->f->blocks[r->block].frequency;
-        double saved = width_of(r->f, value) * (r->prices->load + (stored_as_often ? r->prices->store / fills[value] : 0));
-        bool read_here = r->last_user[value] != NONE && r->last_user[value] >= edit.before && r->last_user[value] <= r->f->blocks[r->block].terminator;
+        bool stored_as_often =
+            r->f->blocks[defining_block(r->f, value)].frequency >= r->f->blocks[r->block].frequency;
+        double saved = width_of(r->f, value) *
+                       (r->prices->load + (stored_as_often ? r->prices->store / fills[value] : 0));
+        bool read_here = r->last_user[value] != NONE && r->last_user[value] >= edit.before &&
+                         r->last_user[value] <= r->f->blocks[r->block].terminator;
         r->renamed_in[value] = NONE;
         if (read_here && !r->shared[value] && price_of(r, value, saved) < saved) {
             r->stand_in[value] = repeat(r, value);
@@ -117,7 +128,8 @@ static void visit_block(struct repeater *r, const uint32_t *fills)
         if (is_phi(f, i))
             continue;
         rename_operands(r, &r->draft->instructions.items[i]);
-        for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use; use++)
+        for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use;
+             use++)
             if (r->residency->last_read[use])
                 r->held_in[f->uses[use]] = NONE;
         for_each_result (value, f, i)
@@ -140,9 +152,11 @@ static void drop_unread(struct repeater *r, const struct liveness *liveness)
         id_array *list = &draft->blocks.items[f->order[place]].instructions;
         uint32_t first_kept = list->count;
         for (uint32_t at = list->count; at-- > 0;) {
-            const struct draft_instruction *instruction = &draft->instructions.items[list->items[at]];
+            const struct draft_instruction *instruction =
+                &draft->instructions.items[list->items[at]];
             instruction_id source = r->sources.items[list->items[at]];
-            if (!is_repeatable(f, source) || readers[instruction->results[0]] || !liveness->read[f->instructions[source].first_result]) {
+            if (!is_repeatable(f, source) || readers[instruction->results[0]] ||
+                !liveness->read[f->instructions[source].first_result]) {
                 list->items[--first_kept] = list->items[at];
                 continue;
             }
@@ -155,7 +169,8 @@ static void drop_unread(struct repeater *r, const struct liveness *liveness)
 }
 
 /* A value is shared if that many filled values are computed from it alone. */
-static void find_shared(struct repeater *r, struct arena *arena, const uint32_t *fills, uint32_t sharers)
+static void find_shared(struct repeater *r, struct arena *arena, const uint32_t *fills,
+                        uint32_t sharers)
 {
     const struct function *f = r->f;
     uint32_t *served = arena_new(arena, uint32_t, f->value_count);
@@ -169,30 +184,41 @@ static void find_shared(struct repeater *r, struct arena *arena, const uint32_t 
         r->shared[value] = served[value] / 2 >= sharers;
 }
 
-struct function *recompute_fills(const struct check *planned, const struct residency *residency, const struct prices *prices, uint32_t sharers, uint32_t **sources)
+struct function *recompute_fills(const struct check *planned, const struct residency *residency,
+                                 const struct prices *prices, uint32_t sharers, uint32_t **sources)
 {
     const struct function *f = planned->function;
     struct draft *draft = draft_from(f);
     struct arena *arena = &draft->arena;
     uint32_t values = f->value_count, *fills = arena_new(arena, uint32_t, values);
-    struct repeater r = {.f = f, .plan = planned->plan, .residency = residency, .prices = prices, .draft = draft,
-                         .shared = arena_new(arena, bool, values), .held_in = arena_ids(arena, values), .renamed_in = arena_ids(arena, values),
-                         .stand_in = arena_ids(arena, values), .last_user = arena_ids(arena, values)};
+    struct repeater r = {.f = f,
+                         .plan = planned->plan,
+                         .residency = residency,
+                         .prices = prices,
+                         .draft = draft,
+                         .shared = arena_new(arena, bool, values),
+                         .held_in = arena_ids(arena, values),
+                         .renamed_in = arena_ids(arena, values),
+                         .stand_in = arena_ids(arena, values),
+                         .last_user = arena_ids(arena, values)};
     for (instruction_id i = 0; i < f->instruction_count; i++)
         array_push(arena, &r.sources, i);
     for (uint32_t at = 0; at < r.plan->edits.count; at++)
         fills[r.plan->edits.items[at].value] += r.plan->edits.items[at].kind == EDIT_FILL;
     find_shared(&r, arena, fills, sharers);
-    for (r.block = 0; r.block < f->block_count && draft->instructions.count < MAX_INSTRUCTIONS / 2; r.block++)
+    for (r.block = 0; r.block < f->block_count && draft->instructions.count < MAX_INSTRUCTIONS / 2;
+         r.block++)
         visit_block(&r, fills);
-    if (draft->instructions.count == f->instruction_count || draft->instructions.count > MAX_INSTRUCTIONS) {
+    if (draft->instructions.count == f->instruction_count ||
+        draft->instructions.count > MAX_INSTRUCTIONS) {
         draft_free(draft);
         return NULL;
     }
     drop_unread(&r, get_liveness(planned->analyses));
 
     struct arena scratch = {0};
-    const uint32_t *repeated = arena_copy(&scratch, r.sources.items, r.sources.count * sizeof(uint32_t));
+    const uint32_t *repeated =
+        arena_copy(&scratch, r.sources.items, r.sources.count * sizeof(uint32_t));
     struct origins origins;
     struct function *result = draft_finish_pass(draft, &origins);
     for (instruction_id i = 0; i < result->instruction_count; i++)

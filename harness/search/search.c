@@ -23,14 +23,16 @@ struct search {
 };
 
 /* Takes over `f`, which a step made from `parent`, or from the input if that is NULL. */
-static struct candidate *candidate_new(const struct candidate *parent, struct function *f, uint32_t *sources)
+static struct candidate *candidate_new(const struct candidate *parent, struct function *f,
+                                       uint32_t *sources)
 {
     if (!f)
         return NULL;
     for (instruction_id i = 0; parent && i < f->instruction_count; i++)
         sources[i] = parent->sources[sources[i]];
     struct candidate *c = arena_new(&f->arena, struct candidate, 1);
-    *c = (struct candidate){.f = f, .sources = sources, .analyses = analyses_new(f), .total = INFINITY};
+    *c = (struct candidate){
+        .f = f, .sources = sources, .analyses = analyses_new(f), .total = INFINITY};
     return c;
 }
 
@@ -64,11 +66,20 @@ static bool consider(struct search *s, struct candidate *c)
     if (!c)
         return false;
     const struct search_problem *problem = s->problem;
-    struct request request = {.function = c->f, .analyses = c->analyses, .arena = &c->arena, .regs = problem->regs, .prices = problem->prices, .remat = problem->remat};
+    struct request request = {.function = c->f,
+                              .analyses = c->analyses,
+                              .arena = &c->arena,
+                              .regs = problem->regs,
+                              .prices = problem->prices,
+                              .remat = problem->remat};
     struct error error;
     c->added = added_work(s, c);
-    if (least_regs(c->f, NULL) <= problem->regs && strategy_run_builtin(getenv("JUDGE") ? getenv("JUDGE") : "braun-hack:store=cheaper", &request, &c->answer, &error))
-        c->total = c->added + plan_count(c->f, &c->answer.plan, get_home_slots(c->analyses), &problem->prices, NULL).cost;
+    if (least_regs(c->f, NULL) <= problem->regs &&
+        strategy_run_builtin(getenv("JUDGE") ? getenv("JUDGE") : "braun-hack:store=cheaper",
+                             &request, &c->answer, &error))
+        c->total = c->added + plan_count(c->f, &c->answer.plan, get_home_slots(c->analyses),
+                                         &problem->prices, NULL)
+                                  .cost;
     bool better = !s->best || c->total < s->best->total;
     candidate_free(better ? s->best : c);
     if (better)
@@ -76,7 +87,8 @@ static bool consider(struct search *s, struct candidate *c)
     return better;
 }
 
-static struct candidate *ordered(const struct search *s, const struct candidate *from, unsigned steps)
+static struct candidate *ordered(const struct search *s, const struct candidate *from,
+                                 unsigned steps)
 {
     uint32_t *sources;
     struct function *f = order_blocks(from->f, from->analyses, s->problem, steps, &sources);
@@ -113,13 +125,17 @@ static void try_sinking(struct search *s)
 static bool try_recomputing(struct search *s, uint32_t sharers)
 {
     struct candidate *from = s->best;
-    struct check planned = {.function = from->f, .analyses = from->analyses, .plan = &from->answer.plan, .regs = s->problem->regs};
+    struct check planned = {.function = from->f,
+                            .analyses = from->analyses,
+                            .plan = &from->answer.plan,
+                            .regs = s->problem->regs};
     struct residency residency;
     struct error error;
     if (!still_spills(s) || !find_residency(&from->arena, &planned, &residency, &error))
         return false;
     uint32_t *sources = NULL;
-    struct function *f = recompute_fills(&planned, &residency, &s->problem->prices, sharers, &sources);
+    struct function *f =
+        recompute_fills(&planned, &residency, &s->problem->prices, sharers, &sources);
     return consider_ordered(s, candidate_new(from, f, sources), SEARCH_LISTS);
 }
 
@@ -147,7 +163,8 @@ static void explore(struct search *s)
         consider(s, ordered(s, s->best, SEARCH_LISTS | SEARCH_MOVES));
 }
 
-struct function *search_schedule(const struct function *f, const struct search_problem *problem, double *schedule_cost, struct error *error)
+struct function *search_schedule(const struct function *f, const struct search_problem *problem,
+                                 double *schedule_cost, struct error *error)
 {
     struct search s = {f, problem, NULL};
     struct origins origins;

@@ -23,8 +23,9 @@ struct search_problem {
     unsigned steps; /* enum search_step */
 };
 
-/* A new function with the same blocks and frequencies, and the weighted work that it adds. It is the
- * same on every machine. Fails only if the independent check refuses it, which is a bug. */
-struct function *search_schedule(const struct function *f, const struct search_problem *problem, double *schedule_cost, struct error *error);
+/* A new function with the same blocks and frequencies, and the weighted work that it adds. It is
+ * the same on every machine. Fails only if the independent check refuses it, which is a bug. */
+struct function *search_schedule(const struct function *f, const struct search_problem *problem,
+                                 double *schedule_cost, struct error *error);
 
 #endif

@@ -11,7 +11,8 @@ struct sinker {
     const struct liveness *liveness;
     struct id_lists users;
     block_id *block; /* of each instruction, as moved so far */
-    /* Of each instruction: the first and last of the blocks that read it, in the tree's pre-order. */
+    /* Of each instruction: the first and last of the blocks that read it, in the tree's pre-order.
+     */
     block_id *first_reader, *last_reader;
 };
 
@@ -29,9 +30,12 @@ static block_id latest_block(const struct sinker *s, instruction_id i)
 {
     const struct function *f = s->f;
     block_id home = s->block[i], block = s->first_reader[i];
-    for (uint32_t climbed = 0; block != NONE && block != home && climbed < MOST_CLIMBED; climbed++) {
+    for (uint32_t climbed = 0; block != NONE && block != home && climbed < MOST_CLIMBED;
+         climbed++) {
         loop_id loop = s->loops->innermost[block];
-        if (dominates(s->tree, block, s->last_reader[i]) && (loop == NONE || loop_contains(s->loops, loop, home)) && f->blocks[block].frequency <= f->blocks[home].frequency * (1 + 1e-9))
+        if (dominates(s->tree, block, s->last_reader[i]) &&
+            (loop == NONE || loop_contains(s->loops, loop, home)) &&
+            f->blocks[block].frequency <= f->blocks[home].frequency * (1 + 1e-9))
             return block;
         block = s->tree->parent[block];
     }
@@ -40,7 +44,8 @@ static block_id latest_block(const struct sinker *s, instruction_id i)
 
 /* The words that must newly be carried to `block` for the instruction to run there. An operand's
  * words are divided among its users, on the hope that they go too. */
-static double carried_for(const struct sinker *s, instruction_id i, block_id block, unsigned depth, double enough)
+static double carried_for(const struct sinker *s, instruction_id i, block_id block, unsigned depth,
+                          double enough)
 {
     const struct function *f = s->f;
     double words = 0;
@@ -52,7 +57,9 @@ static double carried_for(const struct sinker *s, instruction_id i, block_id blo
         instruction_id definition = f->values[value].definition;
         double own = width_of(f, value);
         if (depth && is_movable(f, definition)) {
-            double instead = carried_for(s, definition, block, depth - 1, own * result_count(f, definition)) / result_count(f, definition);
+            double instead =
+                carried_for(s, definition, block, depth - 1, own * result_count(f, definition)) /
+                result_count(f, definition);
             own = MIN(own, instead);
         }
         words += own / id_lists_at(&s->users, value).count;
@@ -86,16 +93,25 @@ static bool choose_blocks(struct sinker *s, double tolerance)
     return moved;
 }
 
-struct function *sink_instructions(const struct function *f, struct analyses *analyses, double tolerance, uint32_t **sources)
+struct function *sink_instructions(const struct function *f, struct analyses *analyses,
+                                   double tolerance, uint32_t **sources)
 {
     struct arena arena = {0};
     uint32_t count = f->instruction_count;
-    struct sinker s = {f, get_dominators(analyses), get_loops(analyses), get_liveness(analyses), find_users(&arena, f), arena_ids(&arena, count), arena_ids(&arena, count), arena_ids(&arena, count)};
+    struct sinker s = {f,
+                       get_dominators(analyses),
+                       get_loops(analyses),
+                       get_liveness(analyses),
+                       find_users(&arena, f),
+                       arena_ids(&arena, count),
+                       arena_ids(&arena, count),
+                       arena_ids(&arena, count)};
     struct function *sunk = NULL;
     if (choose_blocks(&s, tolerance)) {
         struct draft *draft = draft_from(f);
         for_each_block (block, f)
-            draft->blocks.items[block].instructions.count = f->blocks[block].first_non_phi - f->blocks[block].first;
+            draft->blocks.items[block].instructions.count =
+                f->blocks[block].first_non_phi - f->blocks[block].first;
         /* Dominators come first, so what arrives in a block is ahead of what was there. */
         for (uint32_t at = 0; at < f->block_count; at++)
             for_each_non_phi (i, f, f->order[at])

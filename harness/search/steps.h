@@ -10,19 +10,25 @@
 /* Whether the instruction may run elsewhere, or twice, wherever its operands are defined. */
 static inline bool is_movable(const struct function *f, instruction_id i)
 {
-    return !is_phi(f, i) && !instruction_effects(f, i) && !f->attributes[i].fixed && result_count(f, i);
+    return !is_phi(f, i) && !instruction_effects(f, i) && !f->attributes[i].fixed &&
+           result_count(f, i);
 }
 
 /* Moves computations to the last block that dominates their uses, but never into a loop or a hotter
- * block. One moves if its operands then take less than `tolerance` times the room of its results. */
-struct function *sink_instructions(const struct function *f, struct analyses *analyses, double tolerance, uint32_t **sources);
+ * block. One moves if its operands then take less than `tolerance` times the room of its results.
+ */
+struct function *sink_instructions(const struct function *f, struct analyses *analyses,
+                                   double tolerance, uint32_t **sources);
 
 /* Reorders each block that spills, by the problem's steps among `steps`. */
-struct function *order_blocks(const struct function *f, struct analyses *analyses, const struct search_problem *problem, unsigned steps, uint32_t **sources);
+struct function *order_blocks(const struct function *f, struct analyses *analyses,
+                              const struct search_problem *problem, unsigned steps,
+                              uint32_t **sources);
 
 /* Computes values again where a plan fills them, if that is cheaper and their operands are in
  * registers, or would serve `sharers` or more spilled values if they were. */
-struct function *recompute_fills(const struct check *planned, const struct residency *residency, const struct prices *prices, uint32_t sharers, uint32_t **sources);
+struct function *recompute_fills(const struct check *planned, const struct residency *residency,
+                                 const struct prices *prices, uint32_t sharers, uint32_t **sources);
 
 /* What one more run of the instruction costs. */
 double repeat_price(const struct function *f, const struct prices *prices, instruction_id i);

@@ -123,7 +123,8 @@ instruction_id *pressure_order(struct arena *result, const struct function *f)
     return order;
 }
 
-struct function *reorder(const struct function *f, const instruction_id *order, struct origins *origins)
+struct function *reorder(const struct function *f, const instruction_id *order,
+                         struct origins *origins)
 {
     struct draft *draft = draft_from(f);
     for_each_block (block, f)

@@ -17,6 +17,7 @@ struct function *schedule_for_pressure(const struct function *f);
 instruction_id *pressure_order(struct arena *arena, const struct function *f);
 
 /* The function in an order that keeps each instruction in its block. `origins` may be NULL. */
-struct function *reorder(const struct function *f, const instruction_id *order, struct origins *origins);
+struct function *reorder(const struct function *f, const instruction_id *order,
+                         struct origins *origins);
 
 #endif

@@ -30,8 +30,7 @@ struct register_set {
 static inline struct register_set register_set_new(struct arena *arena, uint32_t value_count)
 {
     return (struct register_set){.ranks = arena_raw(arena, uint64_t, value_count),
-                                 .bounds =
-                                     arena_new(arena, uint64_t, value_count / RANK_GROUP + 1),
+                                 .bounds = arena_new(arena, uint64_t, value_count / RANK_GROUP + 1),
                                  .place = arena_ids(arena, value_count)};
 }
 

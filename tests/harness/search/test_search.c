@@ -27,10 +27,13 @@ static struct outcome search(const struct function *f, uint32_t regs, enum remat
     struct arena arena = {0};
     struct outcome outcome = {.before = cost_of(f, regs, remat)};
     struct error error;
-    struct function *g = search_schedule(f, &(struct search_problem){regs, GENERIC_PRICES, remat, SEARCH_ALL}, &outcome.added, &error);
+    struct function *g =
+        search_schedule(f, &(struct search_problem){regs, GENERIC_PRICES, remat, SEARCH_ALL},
+                        &outcome.added, &error);
     assert_ok(g, error);
     outcome.after = cost_of(g, regs, remat);
-    struct profile profile = profile_function(&arena, f, &(struct inputs){0}, SEEDS_MEASURING, DEFAULT_STEP_LIMIT);
+    struct profile profile =
+        profile_function(&arena, f, &(struct inputs){0}, SEEDS_MEASURING, DEFAULT_STEP_LIMIT);
     assert_true(profile.run_count > 0);
     assert_ok(verify_function(&profile, g, &error), error);
     if (remat == REMAT_NONE)
@@ -50,10 +53,12 @@ static struct outcome search_text(const char *text, uint32_t regs, enum remat_le
 
 TEST(a_function_that_fits_keeps_its_order)
 {
-    struct function *f = function_from_text("function f {\n@e\n%a = load 0\n%b = load 4\n%c = load 8\n%d = fadd %b, %c\n%e = fadd %a, %d\nret %e\n}");
+    struct function *f = function_from_text("function f {\n@e\n%a = load 0\n%b = load 4\n%c = load "
+                                            "8\n%d = fadd %b, %c\n%e = fadd %a, %d\nret %e\n}");
     struct error error;
     double added;
-    struct function *g = search_schedule(f, &(struct search_problem){3, GENERIC_PRICES, REMAT_CHEAP, SEARCH_ALL}, &added, &error);
+    struct function *g = search_schedule(
+        f, &(struct search_problem){3, GENERIC_PRICES, REMAT_CHEAP, SEARCH_ALL}, &added, &error);
     assert_ok(g, error);
     for (value_id value = 0; value < f->value_count; value++)
         assert_string_equal(value_name(g, value), value_name(f, value));
@@ -63,8 +68,10 @@ TEST(a_function_that_fits_keeps_its_order)
 
 TEST(a_computation_sinks_past_a_crowded_block)
 {
-    struct outcome outcome = search_text("function f {\n@e\n%u = load 0 space=uniform\n%a = fmul %u, 3\njmp @crowded\n"
-                                         "@crowded\n%x, %y = op\nop %x, %y\njmp @x\n@x\nret %a\n}", 2, REMAT_NONE);
+    struct outcome outcome =
+        search_text("function f {\n@e\n%u = load 0 space=uniform\n%a = fmul %u, 3\njmp @crowded\n"
+                    "@crowded\n%x, %y = op\nop %x, %y\njmp @x\n@x\nret %a\n}",
+                    2, REMAT_NONE);
     assert_near(outcome.before, 2);
     assert_near(outcome.after + outcome.added, 0);
 }
@@ -72,7 +79,8 @@ TEST(a_computation_sinks_past_a_crowded_block)
 TEST(addresses_are_computed_again_from_their_base_and_paid_for)
 {
     /* Three addresses and two temporaries do not fit in three registers, but the base does. */
-    const char *text = "function f {\n@e\n%base = op\n%a = iadd %base, 4\n%b = iadd %base, 8\n%c = iadd %base, 12\nop %a, %b, %c\n"
+    const char *text = "function f {\n@e\n%base = op\n%a = iadd %base, 4\n%b = iadd %base, 8\n%c = "
+                       "iadd %base, 12\nop %a, %b, %c\n"
                        "%x, %y = op\nop %x, %y\nop %a\nop %b\nret %c\n}";
     struct outcome outcome = search_text(text, 3, REMAT_CHEAP);
     assert_near(outcome.before, 4);
@@ -90,15 +98,17 @@ TEST(a_matrix_multiply_is_tiled)
         buffer_printf(&text, "%%s%d.0 = load %d\n", at, 4 * at);
     for (int k = 0; k < SIDE; k++) {
         for (int at = 0; at < SIDE; at++)
-            buffer_printf(&text, "%%a%d.%d = load %d binding=1\n%%b%d.%d = load %d binding=2\n", at, k, 4 * (at * SIDE + k), at, k, 4 * (at * SIDE + k));
+            buffer_printf(&text, "%%a%d.%d = load %d binding=1\n%%b%d.%d = load %d binding=2\n", at,
+                          k, 4 * (at * SIDE + k), at, k, 4 * (at * SIDE + k));
         for (int at = 0; at < SIDE * SIDE; at++)
-            buffer_printf(&text, "%%s%d.%d = ffma %%a%d.%d, %%b%d.%d, %%s%d.%d\n", at, k + 1, at / SIDE, k, at % SIDE, k, at, k);
+            buffer_printf(&text, "%%s%d.%d = ffma %%a%d.%d, %%b%d.%d, %%s%d.%d\n", at, k + 1,
+                          at / SIDE, k, at % SIDE, k, at, k);
     }
     for (int at = 0; at < SIDE * SIDE; at++)
         buffer_printf(&text, "store %d, %%s%d.%d\n", 4 * at, at, SIDE);
     buffer_puts(&text, "ret\n}");
-    /* Tiles of 4 x 4 store and reload each of the 128 inputs once, and the 48 sums of the first three
-     * tiles, which wait for the last load. */
+    /* Tiles of 4 x 4 store and reload each of the 128 inputs once, and the 48 sums of the first
+     * three tiles, which wait for the last load. */
     struct outcome outcome = search_text(text.data, REGS, REMAT_NONE);
     assert_true(outcome.before > 2 * (SIDE * SIDE - REGS) * SIDE);
     assert_true(outcome.after <= 1.1 * 2 * (128 + 48));
@@ -114,7 +124,8 @@ static struct function *random_memory_program(struct arena *arena, uint64_t seed
     buffer_puts(&text, "function f {\n@e\n%v0 = load 0 space=uniform binding=2\n");
     uint32_t count = 1;
     for (uint32_t step = 0; step < 120; step++) {
-        uint32_t kind = random_below(&random, 20), a = random_below(&random, count), b = count - 1 - random_below(&random, MIN(count, 6U));
+        uint32_t kind = random_below(&random, 20), a = random_below(&random, count),
+                 b = count - 1 - random_below(&random, MIN(count, 6U));
         uint32_t address = 4 * random_below(&random, 3);
         const char *space = spaces[random_below(&random, COUNT_OF(spaces))];
         if (kind == 0)
@@ -126,7 +137,8 @@ static struct function *random_memory_program(struct arena *arena, uint64_t seed
         else if (kind < 12)
             buffer_printf(&text, "%%v%u = iadd %%v%u, %u\n", count++, a / 8, step);
         else
-            buffer_printf(&text, "%%v%u = %s %%v%u, %%v%u\n", count++, kind % 2 ? "iadd" : "xor", a, b);
+            buffer_printf(&text, "%%v%u = %s %%v%u, %%v%u\n", count++, kind % 2 ? "iadd" : "xor", a,
+                          b);
     }
     for (uint32_t value = 0; value < count; value += 4)
         buffer_printf(&text, "store %u, %%v%u binding=1\n", 4 * value, value);
@@ -141,8 +153,10 @@ TEST(searched_programs_compute_the_same_and_cost_less)
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
         struct arena arena = {0};
         struct shape shape = {1 + (uint32_t)seed % 20, 150, 14, 4, 2, 2, 4, seed % 3 == 0};
-        struct function *f = seed % 2 ? generate_function(seed, &shape) : random_memory_program(&arena, seed);
-        struct outcome outcome = search(f, least_regs(f, NULL) + 3, (enum remat_level)(seed % REMAT_NEVER));
+        struct function *f =
+            seed % 2 ? generate_function(seed, &shape) : random_memory_program(&arena, seed);
+        struct outcome outcome =
+            search(f, least_regs(f, NULL) + 3, (enum remat_level)(seed % REMAT_NEVER));
         before += outcome.before;
         after += outcome.after + outcome.added;
         function_free(f);
@@ -164,7 +178,8 @@ TEST(the_order_check_refuses_what_could_be_told_apart)
     };
     for (size_t at = 0; at < COUNT_OF(cases); at++) {
         struct arena arena = {0};
-        struct function *f = function_from_text(arena_printf(&arena, "function f {\n@e\n%%v = const 1\n%s\n%s\nret\n}", cases[at][0], cases[at][1]));
+        struct function *f = function_from_text(arena_printf(
+            &arena, "function f {\n@e\n%%v = const 1\n%s\n%s\nret\n}", cases[at][0], cases[at][1]));
         const uint32_t swapped[] = {0, 2, 1, 3};
         struct function *g = reorder(f, swapped, NULL);
         struct error error;
@@ -179,7 +194,9 @@ TEST(the_order_check_refuses_what_could_be_told_apart)
 
 static void expect_refusal(const char *scheduled, const uint32_t *sources, const char *cause)
 {
-    struct function *f = function_from_text("function f {\n@e\n%v = op\n%a = ddx %v\njmp @x\n@x\nret %v\n}"), *g = function_from_text(scheduled);
+    struct function *f = function_from_text(
+                        "function f {\n@e\n%v = op\n%a = ddx %v\njmp @x\n@x\nret %v\n}"),
+                    *g = function_from_text(scheduled);
     struct error error;
     assert_false(check_schedule(f, g, sources, &error));
     assert_contains(error.message, cause);
@@ -189,9 +206,12 @@ static void expect_refusal(const char *scheduled, const uint32_t *sources, const
 
 TEST(the_order_check_refuses_a_moved_lost_or_changed_instruction)
 {
-    expect_refusal("function f {\n@e\n%v = op\njmp @x\n@x\n%a = ddx %v\nret %v\n}", (uint32_t[]){0, 2, 1, 3}, "(ddx) has left its block");
-    expect_refusal("function f {\n@e\n%v = op\njmp @x\n@x\nret %v\n}", (uint32_t[]){0, 2, 3}, "(ddx) is there 0 times");
-    expect_refusal("function f {\n@e\n%v = op\n%a = ddx %v\njmp @x\n@x\nret %a\n}", (uint32_t[]){0, 1, 2, 3}, "(ret) does other work");
+    expect_refusal("function f {\n@e\n%v = op\njmp @x\n@x\n%a = ddx %v\nret %v\n}",
+                   (uint32_t[]){0, 2, 1, 3}, "(ddx) has left its block");
+    expect_refusal("function f {\n@e\n%v = op\njmp @x\n@x\nret %v\n}", (uint32_t[]){0, 2, 3},
+                   "(ddx) is there 0 times");
+    expect_refusal("function f {\n@e\n%v = op\n%a = ddx %v\njmp @x\n@x\nret %a\n}",
+                   (uint32_t[]){0, 1, 2, 3}, "(ret) does other work");
 }
 
 int main(void)
