@@ -18,7 +18,7 @@ struct net {
 struct bisector {
     const struct block_graph *g;
     struct arena *arena;
-    bool by_pressure;
+    enum bisection style;
     uint32_t *part, count;
     uint32_t *uses_to_come; /* of each value: after the part; parts are taken in order */
 
@@ -29,6 +29,8 @@ struct bisector {
     uint32_t size[2];
     key_heap heaps[2];
     id_array offers, moves;
+    uint64_t *roots;
+    uint32_t *uses_in_part, *uses_seen; /* of each value */
     uint32_t *trial, *best, *stack, *searched;
 };
 
@@ -143,7 +145,7 @@ static void reset_net(struct bisector *b, uint32_t number)
     struct net *net = &b->nets[number];
     float price = value->reload + (b->was_cut[number] ? 0 : value->store);
     *net = (struct net){.price = (int32_t)(MIN(price, 1000) * PRICE_UNITS)};
-    if (!b->by_pressure)
+    if (b->style != BISECT_LIVE)
         return;
     /* A pin that never moves stands for the references outside the part. */
     net->pins[FIRST] = value->node == NONE || b->side[value->node] == OUTSIDE;
@@ -157,7 +159,7 @@ static int32_t add_pin(struct bisector *b, uint32_t value, unsigned side)
 }
 
 /* Cuts `order`, the part in some valid order, in the middle and improves the cut. Leaves the halves
- * in `order`, and returns the price of the cut. */
+ * in `order`, each in the part's own order, and returns the price of the cut. */
 static int32_t cut(struct bisector *b, uint32_t *order)
 {
     const struct block_graph *g = b->g;
@@ -179,20 +181,41 @@ static int32_t cut(struct bisector *b, uint32_t *order)
         price -= gain = refine(b);
     uint32_t next[] = {0, b->size[FIRST]};
     for (uint32_t at = 0; at < b->count; at++)
-        b->stack[next[b->side[order[at]]]++] = order[at];
-    memcpy(order, b->stack, b->count * sizeof *order);
+        order[next[b->side[b->part[at]]]++] = b->part[at];
     return price;
 }
 
-/* The part in depth-first order: each result with all that it needs, or, `backward`, each input
- * with all that needs it. These cut it across the direction of its dependences. */
-static void depth_first(struct bisector *b, bool backward, uint32_t *order)
+enum seed { AS_IT_IS, BY_RESULTS, BY_INPUTS, BY_RARE_INPUTS, SEED_COUNT };
+
+/* Where a seed's searches start. In a matrix multiply, the inputs with fewest users in the part
+ * lie along its longer side. */
+static void list_roots(struct bisector *b, enum seed seed)
 {
+    for (uint32_t at = 0; at < b->count; at++)
+        b->roots[at] = seed == BY_RESULTS ? b->count - 1 - at : at;
+    if (seed != BY_RARE_INPUTS)
+        return;
+    for (uint32_t at = 0; at < b->count; at++) {
+        uint64_t rarest = UINT64_MAX;
+        for_each_id (value, id_lists_at(&b->g->uses, b->part[at]))
+            if (b->uses_in_part[value] > 1)
+                rarest = MIN(rarest, (uint64_t)MIN(b->uses_in_part[value], 255U) << 24 | (value & 0xffffff));
+        b->roots[at] |= rarest << 32;
+    }
+    sort_keys(b->roots, b->count);
+}
+
+/* The part in depth-first order: each result with all that it needs, or each input with all that
+ * needs it. These cut it across the direction of its dependences. */
+static void depth_first(struct bisector *b, enum seed seed, uint32_t *order)
+{
+    bool backward = seed != BY_RESULTS;
     const struct id_lists *needs = backward ? &b->g->later : &b->g->earlier;
+    list_roots(b, seed);
     for (uint32_t at = 0; at < b->count; at++)
         b->searched[b->part[at]] = NONE;
     for (uint32_t at = 0, listed = 0; at < b->count; at++) {
-        uint32_t root = b->part[backward ? at : b->count - 1 - at];
+        uint32_t root = b->part[(uint32_t)b->roots[at]];
         if (b->searched[root] != NONE)
             continue;
         b->searched[b->stack[0] = root] = 0;
@@ -234,6 +257,43 @@ static void close_part(struct bisector *b, uint32_t first_half)
         b->side[b->part[at]] = OUTSIDE;
 }
 
+static bool has_inputs(const struct bisector *b, uint32_t node)
+{
+    for_each_id (value, id_lists_at(&b->g->uses, node))
+        if (id_lists_at(&b->g->users, value).count <= POPULAR)
+            return true;
+    return false;
+}
+
+/* Counts the uses in the part, and returns the most words that wait for another of them. */
+static uint32_t working_set(struct bisector *b)
+{
+    const struct block_graph *g = b->g;
+    for (uint32_t at = 0; at < b->count; at++) {
+        b->side[b->part[at]] = FIRST;
+        for_each_touched(value, g, b->part[at], b->uses_in_part[value] = b->uses_seen[value] = 0);
+    }
+    for (uint32_t at = 0; at < b->count; at++)
+        for_each_id (value, id_lists_at(&g->uses, b->part[at]))
+            b->uses_in_part[value]++;
+    uint32_t words = 0, peak = 0;
+    for (uint32_t at = 0; at < b->count; at++) {
+        struct ids uses = id_lists_at(&g->uses, b->part[at]);
+        /* What has no operand can wait for its first use. */
+        for_each_id (value, uses) {
+            uint32_t node = g->values[value].node;
+            if (!b->uses_seen[value]++ && (node == NONE || b->side[node] == OUTSIDE || !has_inputs(b, node)))
+                words += g->values[value].width;
+        }
+        peak = MAX(peak, words);
+        for_each_id (value, uses)
+            words -= b->uses_seen[value] == b->uses_in_part[value] ? g->values[value].width : 0;
+        for_each_local_result (value, g, b->part[at])
+            words += b->uses_in_part[value] && has_inputs(b, b->part[at]) ? g->values[value].width : 0;
+    }
+    return peak;
+}
+
 static void bisect(struct bisector *b, uint32_t *order, uint32_t count)
 {
     count_uses(b, order, count, (uint32_t)-1);
@@ -241,13 +301,17 @@ static void bisect(struct bisector *b, uint32_t *order, uint32_t count)
         return;
     b->part = order;
     b->count = count;
+    if (working_set(b) <= b->g->regs && b->style != BISECT_LIVE) {
+        close_part(b, count);
+        return;
+    }
     int32_t least = INT32_MAX;
     uint32_t first_half = 0;
-    for (int seed = 0; seed < 3; seed++) {
-        if (seed)
-            depth_first(b, seed == 2, b->trial);
-        else
+    for (enum seed seed = b->style == BISECT_ACROSS ? BY_RESULTS : AS_IT_IS; seed < SEED_COUNT; seed++) {
+        if (seed == AS_IT_IS)
             memcpy(b->trial, b->part, count * sizeof *order);
+        else
+            depth_first(b, seed, b->trial);
         int32_t price = cut(b, b->trial);
         if (price < least) {
             least = price;
@@ -262,14 +326,17 @@ static void bisect(struct bisector *b, uint32_t *order, uint32_t count)
     bisect(b, order + first_half, count - first_half);
 }
 
-void order_by_bisection(const struct block_graph *g, uint32_t *order, bool by_pressure)
+void order_by_bisection(const struct block_graph *g, uint32_t *order, enum bisection style)
 {
     struct arena arena = {0};
     uint32_t count = g->node_count;
     struct bisector b = {
         .g = g,
         .arena = &arena,
-        .by_pressure = by_pressure,
+        .style = style,
+.roots = arena_raw(&arena, uint64_t, count),
+.uses_in_part = arena_raw(&arena, uint32_t, g->value_count),
+.uses_seen = arena_raw(&arena, uint32_t, g->value_count),
         .side = memset(arena_raw(&arena, uint8_t, count), OUTSIDE, count),
         .locked = arena_new(&arena, bool, count),
         .was_cut = arena_new(&arena, bool, g->value_count),

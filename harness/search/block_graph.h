@@ -47,9 +47,15 @@ struct block_graph block_graph_new(struct arena *arena, const struct graph_sourc
  * nothing needs ask, so one expression tree is finished before the next is begun. */
 void order_on_demand(const struct block_graph *g, uint32_t *order, bool from_roots, bool eager);
 
-/* Halves the block again and again, so that few values cross each cut. With `by_pressure` a cut
- * counts all that is live across it, and otherwise what both of its sides touch. */
-void order_by_bisection(const struct block_graph *g, uint32_t *order, bool by_pressure);
+enum bisection {
+    BISECT_ACROSS,  /* as the next, but never just at some place in the present order */
+    BISECT_TOUCHED, /* a cut counts the values that both of its sides touch */
+    BISECT_LIVE,    /* a cut counts all that is live across it */
+    BISECTION_COUNT
+};
+
+/* Halves the block again and again, so that few values cross each cut. */
+void order_by_bisection(const struct block_graph *g, uint32_t *order, enum bisection style);
 
 /* Tries about `moves` random moves, in windows where registers run out, and keeps those that help.
  */

@@ -3,6 +3,7 @@
 #include "harness/search/steps.h"
 #include "ir/passes/schedule.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Shared among the blocks by what each costs. */
@@ -41,9 +42,10 @@ static void try_lists(struct contest *c, const uint32_t *seed)
 
 static void try_bisections(struct arena *arena, struct contest *c)
 {
-    for (unsigned by_pressure = 0; by_pressure < 2 && c->cost > 0; by_pressure++) {
+    for (enum bisection style = 0; style < BISECTION_COUNT && c->cost > 0; style++) {
+        if (getenv("NO") && atoi(getenv("NO")) >> style & 1) continue;
         start_from(c, c->best);
-        order_by_bisection(&c->graph, c->trial, by_pressure);
+        order_by_bisection(&c->graph, c->trial, style);
         enter(c);
         try_lists(c, arena_copy(arena, c->trial, c->graph.node_count * sizeof *c->trial));
     }
