@@ -23,7 +23,7 @@ struct bisector {
     uint32_t *uses_to_come; /* of each value: after the part; parts are taken in order */
 
     uint8_t *side;
-    bool *locked, *was_cut;
+    bool *locked;
     uint32_t *blockers; /* of each node: the dependences that hold it on its side */
     struct net *nets;
     uint32_t size[2];
@@ -143,7 +143,7 @@ static void reset_net(struct bisector *b, uint32_t number)
 {
     const struct local_value *value = &b->g->values[number];
     struct net *net = &b->nets[number];
-    float price = value->reload + (b->was_cut[number] ? 0 : value->store);
+    float price = value->reload + value->store;
     *net = (struct net){.price = (int32_t)(MIN(price, 1000) * PRICE_UNITS)};
     if (b->style != BISECT_LIVE)
         return;
@@ -158,12 +158,32 @@ static int32_t add_pin(struct bisector *b, uint32_t value, unsigned side)
     return net->pins[side]++ == 0 && net->pins[!side] ? net->price : 0;
 }
 
+static bool is_result(const struct bisector *b, uint32_t node)
+{
+    for_each_id (next, id_lists_at(&b->g->later, node))
+        if (b->side[next] != OUTSIDE)
+            return false;
+    return id_lists_at(&b->g->uses, node).count > 0;
+}
+
+/* The place just after a result that has about half of the results before it. Each result's own
+ * work is then on one side, though the first results bring the shared inputs with them. */
+static uint32_t between_results(const struct bisector *b, const uint32_t *order)
+{
+    uint32_t results = 0;
+    for (uint32_t at = 0; at < b->count; at++)
+        if (is_result(b, order[at]))
+            b->stack[results++] = at + 1;
+    uint32_t place = results > 1 ? b->stack[results / 2 - 1] : 0;
+    return place > b->count / 8 && place < b->count - b->count / 8 ? place : b->count / 2;
+}
+
 /* Cuts `order`, the part in some valid order, in the middle and improves the cut. Leaves the halves
  * in `order`, each in the part's own order, and returns the price of the cut. */
 static int32_t cut(struct bisector *b, uint32_t *order)
 {
     const struct block_graph *g = b->g;
-    b->size[FIRST] = b->count / 2;
+    b->size[FIRST] = b->style == BISECT_ALONG ? between_results(b, order) : b->count / 2;
     b->size[SECOND] = b->count - b->size[FIRST];
     for (uint32_t at = 0; at < b->count; at++) {
         b->side[order[at]] = at >= b->size[FIRST];
@@ -177,7 +197,7 @@ static int32_t cut(struct bisector *b, uint32_t *order)
         for_each_id (other, id_lists_at(side == FIRST ? &g->later : &g->earlier, node))
             b->blockers[node] += b->side[other] == side;
     }
-    for (int32_t pass = 0, gain = 1; pass < MOST_PASSES && gain; pass++)
+    for (int32_t pass = 0, gain = 1; b->style != BISECT_ALONG && pass < MOST_PASSES && gain; pass++)
         price -= gain = refine(b);
     uint32_t next[] = {0, b->size[FIRST]};
     for (uint32_t at = 0; at < b->count; at++)
@@ -185,37 +205,16 @@ static int32_t cut(struct bisector *b, uint32_t *order)
     return price;
 }
 
-enum seed { AS_IT_IS, BY_RESULTS, BY_INPUTS, BY_RARE_INPUTS, SEED_COUNT };
+enum seed { AS_IT_IS, BY_RESULTS, BY_RARE_INPUTS, SEED_COUNT };
 
-/* Where a seed's searches start. In a matrix multiply, the inputs with fewest users in the part
- * lie along its longer side. */
-static void list_roots(struct bisector *b, enum seed seed)
+/* Lists the part depth first from `roots`, each node after those that `needs` names for it. */
+static void depth_first(struct bisector *b, const struct id_lists *needs, uint32_t *order)
 {
-    for (uint32_t at = 0; at < b->count; at++)
-        b->roots[at] = seed == BY_RESULTS ? b->count - 1 - at : at;
-    if (seed != BY_RARE_INPUTS)
-        return;
-    for (uint32_t at = 0; at < b->count; at++) {
-        uint64_t rarest = UINT64_MAX;
-        for_each_id (value, id_lists_at(&b->g->uses, b->part[at]))
-            if (b->uses_in_part[value] > 1)
-                rarest = MIN(rarest, (uint64_t)MIN(b->uses_in_part[value], 255U) << 24 | (value & 0xffffff));
-        b->roots[at] |= rarest << 32;
-    }
-    sort_keys(b->roots, b->count);
-}
-
-/* The part in depth-first order: each result with all that it needs, or each input with all that
- * needs it. These cut it across the direction of its dependences. */
-static void depth_first(struct bisector *b, enum seed seed, uint32_t *order)
-{
-    bool backward = seed != BY_RESULTS;
-    const struct id_lists *needs = backward ? &b->g->later : &b->g->earlier;
-    list_roots(b, seed);
     for (uint32_t at = 0; at < b->count; at++)
         b->searched[b->part[at]] = NONE;
+    sort_keys(b->roots, b->count);
     for (uint32_t at = 0, listed = 0; at < b->count; at++) {
-        uint32_t root = b->part[(uint32_t)b->roots[at]];
+        uint32_t root = (uint32_t)b->roots[at];
         if (b->searched[root] != NONE)
             continue;
         b->searched[b->stack[0] = root] = 0;
@@ -223,8 +222,7 @@ static void depth_first(struct bisector *b, enum seed seed, uint32_t *order)
             uint32_t node = b->stack[depth - 1];
             struct ids next = id_lists_at(needs, node);
             if (b->searched[node] == next.count) {
-                order[backward ? b->count - 1 - listed : listed] = node;
-                listed++;
+                order[listed++] = node;
                 depth--;
                 continue;
             }
@@ -235,6 +233,34 @@ static void depth_first(struct bisector *b, enum seed seed, uint32_t *order)
     }
 }
 
+/* The operand that the fewest share within the part, as a key. In a matrix multiply such operands
+ * lie along the longer side. */
+static uint32_t rarest_operand(const struct bisector *b, uint32_t node)
+{
+    uint32_t rarest = NONE;
+    for_each_id (value, id_lists_at(&b->g->uses, node))
+        if (b->uses_in_part[value] > 1)
+            rarest = MIN(rarest, MIN(b->uses_in_part[value], 254U) << 24 | (value & 0xffffff));
+    return rarest;
+}
+
+/* The seeds other than the part's own order finish one result after another, so that a cut in their
+ * middle runs along the dependences and not across them. */
+static void make_seed(struct bisector *b, enum seed seed, uint32_t *order)
+{
+    memcpy(order, b->part, b->count * sizeof *order);
+    if (seed == AS_IT_IS)
+        return;
+    if (seed == BY_RARE_INPUTS) {
+        for (uint32_t at = 0; at < b->count; at++)
+            b->roots[at] = sort_key(rarest_operand(b, order[at]), order[at]);
+        depth_first(b, &b->g->later, order);
+    }
+    for (uint32_t at = 0; at < b->count; at++)
+        b->roots[at] = sort_key(is_result(b, order[at]) ? at : b->count + at, order[at]);
+    depth_first(b, &b->g->earlier, order);
+}
+
 static void count_uses(struct bisector *b, const uint32_t *nodes, uint32_t count, uint32_t change)
 {
     for (uint32_t at = 0; at < count; at++)
@@ -242,17 +268,8 @@ static void count_uses(struct bisector *b, const uint32_t *nodes, uint32_t count
             b->uses_to_come[value] += change;
 }
 
-/* A value that crosses a wide cut is stored there, and only reloaded at later ones. */
-static void close_part(struct bisector *b, uint32_t first_half)
+static void close_part(struct bisector *b)
 {
-    for (uint32_t at = 0; at < b->count; at++)
-        b->side[b->part[at]] = at >= first_half;
-    for (uint32_t at = first_half; at < b->count && b->count > 8 * b->g->regs; at++) {
-        for_each_id (value, id_lists_at(&b->g->uses, b->part[at])) {
-            uint32_t node = b->g->values[value].node;
-            b->was_cut[value] |= node == NONE || b->side[node] != SECOND;
-        }
-    }
     for (uint32_t at = 0; at < b->count; at++)
         b->side[b->part[at]] = OUTSIDE;
 }
@@ -302,16 +319,13 @@ static void bisect(struct bisector *b, uint32_t *order, uint32_t count)
     b->part = order;
     b->count = count;
     if (working_set(b) <= b->g->regs && b->style != BISECT_LIVE) {
-        close_part(b, count);
+        close_part(b);
         return;
     }
     int32_t least = INT32_MAX;
     uint32_t first_half = 0;
-    for (enum seed seed = b->style == BISECT_ACROSS ? BY_RESULTS : AS_IT_IS; seed < SEED_COUNT; seed++) {
-        if (seed == AS_IT_IS)
-            memcpy(b->trial, b->part, count * sizeof *order);
-        else
-            depth_first(b, seed, b->trial);
+    for (enum seed seed = b->style == BISECT_ALONG ? BY_RESULTS : AS_IT_IS; seed < SEED_COUNT; seed++) {
+        make_seed(b, seed, b->trial);
         int32_t price = cut(b, b->trial);
         if (price < least) {
             least = price;
@@ -320,7 +334,7 @@ static void bisect(struct bisector *b, uint32_t *order, uint32_t count)
         }
     }
     memcpy(b->part, b->best, count * sizeof *order);
-    close_part(b, first_half);
+    close_part(b);
     count_uses(b, order, count, 1);
     bisect(b, order, first_half);
     bisect(b, order + first_half, count - first_half);
@@ -339,7 +353,6 @@ void order_by_bisection(const struct block_graph *g, uint32_t *order, enum bisec
 .uses_seen = arena_raw(&arena, uint32_t, g->value_count),
         .side = memset(arena_raw(&arena, uint8_t, count), OUTSIDE, count),
         .locked = arena_new(&arena, bool, count),
-        .was_cut = arena_new(&arena, bool, g->value_count),
         .blockers = arena_new(&arena, uint32_t, count),
         .nets = arena_new(&arena, struct net, g->value_count),
         .trial = arena_raw(&arena, uint32_t, count),

@@ -40,6 +40,9 @@ struct block_graph block_graph_new(struct arena *arena, const struct graph_sourc
 #define for_each_local_result(v, g, node) \
     for (uint32_t v = (g)->first_result[node]; (v) < (g)->first_result[(node) + 1]; (v)++)
 
+/* What spilling would cost in this order, per run of the block. */
+double order_cost(const struct block_graph *g, const uint32_t *order);
+
 /* Each of these rewrites `order` as another valid one. */
 
 /* Depth first: an instruction waits until one that frees a register or has an effect needs it, and
@@ -48,7 +51,7 @@ struct block_graph block_graph_new(struct arena *arena, const struct graph_sourc
 void order_on_demand(const struct block_graph *g, uint32_t *order, bool from_roots, bool eager);
 
 enum bisection {
-    BISECT_ACROSS,  /* as the next, but never just at some place in the present order */
+    BISECT_ALONG,  /* as the next, but never just at some place in the present order */
     BISECT_TOUCHED, /* a cut counts the values that both of its sides touch */
     BISECT_LIVE,    /* a cut counts all that is live across it */
     BISECTION_COUNT
@@ -56,9 +59,5 @@ enum bisection {
 
 /* Halves the block again and again, so that few values cross each cut. */
 void order_by_bisection(const struct block_graph *g, uint32_t *order, enum bisection style);
-
-/* Tries about `moves` random moves, in windows where registers run out, and keeps those that help.
- */
-void improve_by_moves(const struct block_graph *g, uint32_t *order, double moves);
 
 #endif

@@ -1,19 +1,16 @@
 /* Tries several orders on each block that spills, and keeps the cheapest. */
-#include "harness/search/order_cost.h"
+#include "harness/search/block_graph.h"
 #include "harness/search/steps.h"
 #include "ir/passes/schedule.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/* Shared among the blocks by what each costs. */
-#define MOVES_PER_INSTRUCTION 4.0
 /* A block is worth bisecting from this share of the function's cost, per share of its size. */
 #define WORTH_BISECTING 0.05
 
 struct contest {
     struct block_graph graph;
-    uint32_t *best, *trial;
+    uint32_t *source, *best, *trial;
     double cost;
 };
 
@@ -43,8 +40,7 @@ static void try_lists(struct contest *c, const uint32_t *seed)
 static void try_bisections(struct arena *arena, struct contest *c)
 {
     for (enum bisection style = 0; style < BISECTION_COUNT && c->cost > 0; style++) {
-        if (getenv("NO") && atoi(getenv("NO")) >> style & 1) continue;
-        start_from(c, c->best);
+        start_from(c, style == BISECT_LIVE ? c->best : c->source);
         order_by_bisection(&c->graph, c->trial, style);
         enter(c);
         try_lists(c, arena_copy(arena, c->trial, c->graph.node_count * sizeof *c->trial));
@@ -58,6 +54,7 @@ static void open_contest(struct arena *arena, struct contest *c, const instructi
     for (uint32_t node = 0; node < count; node++)
         source[node] = node;
     c->best = arena_copy(arena, source, count * sizeof *source);
+    c->source = source;
     c->trial = arena_raw(arena, uint32_t, count);
     c->cost = order_cost(&c->graph, source);
     if (steps & SEARCH_LISTS)
@@ -96,8 +93,6 @@ struct function *order_blocks(const struct function *f, struct analyses *analyse
             total > 0 ? c->cost * f->blocks[block].frequency / total * f->instruction_count : 0;
         if (steps & SEARCH_BISECT && earned > WORTH_BISECTING * c->graph.node_count)
             try_bisections(&arena, c);
-        if (steps & SEARCH_MOVES && earned > 0)
-            improve_by_moves(&c->graph, c->best, MOVES_PER_INSTRUCTION * earned);
         instruction_id first = f->blocks[block].first_non_phi;
         for (instruction_id i = first; i < f->blocks[block].terminator; i++) {
             order[i] = c->best ? first + c->best[i - first] : i;

@@ -1,150 +1,83 @@
-#include "harness/search/order_cost.h"
+/* Belady's rule on one block. An eviction is charged at once for its store and its reload. */
+#include "harness/search/block_graph.h"
+#include "strategies/braun_hack/register_set.h"
 
-#define KEPT UINT32_MAX
+struct simulation {
+    const struct block_graph *g;
+    struct register_set registers;
+    bool *stored;
+    /* The place of the next use, or NONE: from the start, after each use and after each definition. */
+    uint32_t *next, *after_use, *after_definition;
+};
 
-static uint32_t place_after_block(const struct block_graph *g, uint32_t value)
+static void look_ahead(struct simulation *s, const uint32_t *order)
 {
-    return g->values[value].after == NOT_AFTER ? NONE : g->node_count + g->values[value].after;
-}
-
-/* Sets `next` for the values held and touched, as seen from the window's start. */
-static void look_ahead(struct window *w)
-{
-    const struct block_graph *g = w->g;
-    for_each_id (value, w->held)
-        w->next[value] = w->beyond[value];
-    for (uint32_t at = w->start; at < w->end; at++) {
-        for_each_id (value, id_lists_at(&g->uses, w->order[at]))
-            w->next[value] = w->beyond[value];
-        for_each_local_result(value, g, w->order[at]) w->next[value] = w->beyond[value];
-    }
-    for (uint32_t at = w->end; at-- > w->start;) {
-        uint32_t node = w->order[at];
-        for_each_local_result(value, g, node) w->after_definition[value] = w->next[value];
+    const struct block_graph *g = s->g;
+    for (uint32_t value = 0; value < g->value_count; value++)
+        s->next[value] = g->values[value].after == NOT_AFTER ? NONE : g->node_count + g->values[value].after;
+    for (uint32_t at = g->node_count; at-- > 0;) {
+        uint32_t node = order[at];
+        for_each_local_result (value, g, node)
+            s->after_definition[value] = s->next[value];
         for (uint32_t use = g->uses.start[node]; use < g->uses.start[node + 1]; use++) {
-            w->after_use[use] = w->next[g->uses.items[use]];
-            w->next[g->uses.items[use]] = at;
+            s->after_use[use] = s->next[g->uses.items[use]];
+            s->next[g->uses.items[use]] = at;
         }
     }
 }
 
-static double evict_down_to(struct window *w, uint32_t room, uint32_t mark)
+static double evict_down_to(struct simulation *s, uint32_t room)
 {
     double cost = 0;
-    while (w->registers.words > room) {
-        uint64_t rank = register_set_highest(&w->registers);
+    while (s->registers.words > room) {
+        uint64_t rank = register_set_highest(&s->registers);
         uint32_t number = ranked_value(rank);
-        const struct local_value *value = &w->g->values[number];
-        register_set_remove(&w->registers, number, value->width);
-        cost += rank >= rank_of(w->g->node_count, 0) ? value->reload_elsewhere : value->reload;
-        if (w->stored_in[number] < w->trial)
-            cost += value->store;
-        w->stored_in[number] = MAX(w->stored_in[number], mark);
+        const struct local_value *value = &s->g->values[number];
+        register_set_remove(&s->registers, number, value->width);
+        cost += rank >= rank_of(s->g->node_count, 0) ? value->reload_elsewhere : value->reload;
+        cost += s->stored[number] ? 0 : value->store;
+        s->stored[number] = true;
     }
     return cost;
 }
 
-static double run(struct window *w, uint32_t end, uint32_t mark, uint64_t *area)
+static double run_node(struct simulation *s, uint32_t node, uint32_t at)
 {
-    const struct block_graph *g = w->g;
-    struct register_set *set = &w->registers;
-    look_ahead(w);
-    register_set_clear(set);
-    for_each_id (value, w->held)
-        register_set_add(set, rank_of(w->next[value], value), g->values[value].width);
-    double cost = 0;
-    *area = 0;
-    for (uint32_t at = w->start; at < end; at++) {
-        uint32_t node = w->order[at], room = g->regs;
-        for_each_local_result(value, g, node) room -= g->values[value].width;
-        for_each_id (value, id_lists_at(&g->uses, node))
-            if (!register_set_has(set, value))
-                register_set_add(set, rank_of(at, value), g->values[value].width);
-        cost += evict_down_to(w, g->early_clobber[node] ? room : g->regs, mark);
-        for (uint32_t use = g->uses.start[node]; use < g->uses.start[node + 1]; use++) {
-            uint32_t value = g->uses.items[use];
-            if (w->after_use[use] == NONE)
-                register_set_remove(set, value, g->values[value].width);
-            else
-                register_set_rank(set, set->place[value], rank_of(w->after_use[use], value));
-        }
-        cost += evict_down_to(w, room, mark);
-        for_each_local_result(value, g, node) if (w->after_definition[value] != NONE)
-            register_set_add(set, rank_of(w->after_definition[value], value),
-                             g->values[value].width);
-        *area += set->words;
+    const struct block_graph *g = s->g;
+    struct register_set *set = &s->registers;
+    uint32_t room = g->regs;
+    for_each_local_result (value, g, node)
+        room -= g->values[value].width;
+    for_each_id (value, id_lists_at(&g->uses, node))
+        if (!register_set_has(set, value))
+            register_set_add(set, rank_of(at, value), g->values[value].width);
+    double cost = evict_down_to(s, g->early_clobber[node] ? room : g->regs);
+    for (uint32_t use = g->uses.start[node]; use < g->uses.start[node + 1]; use++) {
+        uint32_t value = g->uses.items[use];
+        if (s->after_use[use] == NONE)
+            register_set_remove(set, value, g->values[value].width);
+        else
+            register_set_rank(set, set->place[value], rank_of(s->after_use[use], value));
     }
+    cost += evict_down_to(s, room);
+    for_each_local_result (value, g, node)
+        if (s->after_definition[value] != NONE)
+            register_set_add(set, rank_of(s->after_definition[value], value), g->values[value].width);
     return cost;
-}
-
-double window_cost(struct window *w, uint64_t *area)
-{
-    w->trial++;
-    return run(w, w->end, w->trial, area);
-}
-
-static void hold_registers(struct window *w)
-{
-    w->held.count = w->registers.count;
-    for (uint32_t at = 0; at < w->held.count; at++)
-        w->held.items[at] = ranked_value(w->registers.ranks[at]);
-}
-
-void window_move(struct window *w, uint32_t start, uint32_t end)
-{
-    const struct block_graph *g = w->g;
-    if (start > w->start) {
-        uint64_t area;
-        w->trial++;
-        run(w, start, KEPT, &area);
-        hold_registers(w);
-    }
-    /* What lies past the old window is still in its first order. */
-    for (uint32_t at = w->end; at < end; at++)
-        for (uint32_t use = g->uses.start[w->order[at]]; use < g->uses.start[w->order[at] + 1];
-             use++)
-            w->beyond[g->uses.items[use]] = w->after_use[use];
-    w->start = start;
-    w->end = end;
-}
-
-struct window window_new(struct arena *arena, const struct block_graph *g, const uint32_t *order)
-{
-    uint32_t values = g->value_count;
-    struct window w = {
-        .g = g,
-        .order = order,
-        .end = g->node_count,
-        .held.items = arena_raw(arena, uint32_t, values),
-        .stored_in = arena_new(arena, uint32_t, values),
-        .beyond = arena_raw(arena, uint32_t, values),
-        .registers = register_set_new(arena, values),
-        .next = arena_raw(arena, uint32_t, values),
-        .after_use = arena_raw(arena, uint32_t, g->uses.start[g->node_count]),
-        .after_definition = arena_raw(arena, uint32_t, values),
-    };
-    for (uint32_t value = 0; value < values; value++)
-        w.next[value] = w.beyond[value] = place_after_block(g, value);
-    look_ahead(&w);
-    for (uint32_t value = 0; value < values; value++) {
-        w.beyond[value] = w.next[value];
-        if (g->values[value].node == NONE)
-            register_set_add(&w.registers, rank_of(w.next[value], value), g->values[value].width);
-    }
-    /* What cannot enter the block in registers is spilled whatever the order. */
-    evict_down_to(&w, g->regs, KEPT);
-    hold_registers(&w);
-    w.end = 0;
-    return w;
 }
 
 double order_cost(const struct block_graph *g, const uint32_t *order)
 {
     struct arena arena = {0};
-    struct window w = window_new(&arena, g, order);
-    uint64_t area;
-    window_move(&w, 0, g->node_count);
-    double cost = window_cost(&w, &area);
+    uint32_t values = g->value_count;
+    struct simulation s = {g, register_set_new(&arena, values), arena_new(&arena, bool, values), arena_raw(&arena, uint32_t, values),
+                           arena_raw(&arena, uint32_t, g->uses.start[g->node_count]), arena_raw(&arena, uint32_t, values)};
+    look_ahead(&s, order);
+    for (uint32_t value = g->first_result[g->node_count]; value < values; value++)
+        register_set_add(&s.registers, rank_of(s.next[value], value), g->values[value].width);
+    double cost = evict_down_to(&s, g->regs);
+    for (uint32_t at = 0; at < g->node_count; at++)
+        cost += run_node(&s, order[at], at);
     arena_free(&arena);
     return cost;
 }

@@ -18,6 +18,7 @@ struct candidate {
 
 struct search {
     const struct function *input;
+    struct analyses *analyses; /* the input's */
     const struct search_problem *problem;
     struct candidate *best;
 };
@@ -110,16 +111,25 @@ static bool still_spills(const struct search *s)
     return s->best->total > s->best->added && s->best->total < INFINITY;
 }
 
-static void try_sinking(struct search *s)
+/* The input, with its computations sunk under this tolerance; or NULL where none moves. */
+static struct candidate *sunk(const struct search *s, double tolerance)
 {
-    static const double tolerances[] = {0.99, 1.5, INFINITY};
-    struct analyses *analyses = analyses_new(s->input);
-    for (size_t at = 0; at < COUNT_OF(tolerances) && still_spills(s); at++) {
-        uint32_t *sources = NULL;
-        struct function *f = sink_instructions(s->input, analyses, tolerances[at], &sources);
-        consider_ordered(s, candidate_new(NULL, f, sources), SEARCH_LISTS);
-    }
-    analyses_free(analyses);
+    struct origins origins = {0};
+    struct function *f = tolerance > 0 ? sink_instructions(s->input, s->analyses, tolerance, &origins.instructions) : draft_finish_pass(draft_from(s->input), &origins);
+    return candidate_new(NULL, f, origins.instructions);
+}
+
+/* The quick orders choose how much to sink. The slow ones then start from the source's order again,
+ * because it often streams data in a way that the lists undo. */
+static void try_orders(struct search *s)
+{
+    static const double tolerances[] = {0, 0.6, 0.99, 1.5, INFINITY};
+    size_t count = s->problem->steps & SEARCH_SINK ? COUNT_OF(tolerances) : 1, best = 0;
+    for (size_t at = 0; at < count && still_spills(s); at++)
+        if (consider_ordered(s, sunk(s, tolerances[at]), SEARCH_LISTS))
+            best = at;
+    if (still_spills(s) && s->problem->steps & SEARCH_BISECT)
+        consider_ordered(s, sunk(s, tolerances[best]), SEARCH_ALL);
 }
 
 static bool try_recomputing(struct search *s, uint32_t sharers)
@@ -141,8 +151,8 @@ static bool try_recomputing(struct search *s, uint32_t sharers)
 
 static void explore(struct search *s)
 {
-    unsigned steps = s->problem->steps;
-    consider(s, ordered(s, s->best, SEARCH_LISTS));
+    consider(s, sunk(s, 0));
+    try_orders(s);
     if (still_spills(s)) {
         struct arena arena = {0};
         struct origins origins;
@@ -150,28 +160,20 @@ static void explore(struct search *s)
         consider(s, candidate_new(NULL, f, origins.instructions));
         arena_free(&arena);
     }
-    if (steps & SEARCH_SINK)
-        try_sinking(s);
-    if (still_spills(s))
-        consider(s, ordered(s, s->best, SEARCH_ALL));
-    if (steps & SEARCH_RECOMPUTE && s->problem->remat != REMAT_NONE) {
-        static const uint32_t sharers[] = {8, 3, 2, NONE};
+    static const uint32_t sharers[] = {8, 3, 2, NONE};
+    if (s->problem->steps & SEARCH_RECOMPUTE && s->problem->remat != REMAT_NONE)
         for (size_t at = 0; at < COUNT_OF(sharers); at++)
             try_recomputing(s, sharers[at]);
-    }
-    if (still_spills(s))
-        consider(s, ordered(s, s->best, SEARCH_LISTS | SEARCH_MOVES));
+    for (int round = 0; round < (getenv("R")?atoi(getenv("R")):1) && still_spills(s); round++)
+        if (!consider(s, ordered(s, s->best, SEARCH_ALL)))
+            break;
 }
 
-struct function *search_schedule(const struct function *f, const struct search_problem *problem,
-                                 double *schedule_cost, struct error *error)
+struct function *search_schedule(const struct function *f, const struct search_problem *problem, double *schedule_cost, struct error *error)
 {
-    struct search s = {f, problem, NULL};
-    struct origins origins;
-    struct function *copy = draft_finish_pass(draft_from(f), &origins);
-    consider(&s, candidate_new(NULL, copy, origins.instructions));
-    if (still_spills(&s))
-        explore(&s);
+    struct search s = {f, analyses_new(f), problem, NULL};
+    explore(&s);
+    analyses_free(s.analyses);
 
     struct function *result = s.best->f;
     *schedule_cost = s.best->added;

@@ -11,9 +11,8 @@ enum search_step {
     SEARCH_SINK = 1,
     SEARCH_LISTS = 2,
     SEARCH_BISECT = 4,
-    SEARCH_MOVES = 8,
-    SEARCH_RECOMPUTE = 16, /* never at REMAT_NONE */
-    SEARCH_ALL = 31,
+    SEARCH_RECOMPUTE = 8, /* never at REMAT_NONE */
+    SEARCH_ALL = 15,
 };
 
 struct search_problem {
