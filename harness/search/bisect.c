@@ -38,7 +38,8 @@ struct bisector {
     do {                                                   \
         for_each_id (value, id_lists_at(&(g)->uses, node)) \
             (body);                                        \
-        for_each_local_result(value, g, node)(body);       \
+        for_each_local_result (value, g, node)             \
+            (body);                                        \
     } while (0)
 
 static int32_t net_gain(const struct net *net, unsigned from)
@@ -299,14 +300,16 @@ static uint32_t working_set(struct bisector *b)
         /* What has no operand can wait for its first use. */
         for_each_id (value, uses) {
             uint32_t node = g->values[value].node;
-            if (!b->uses_seen[value]++ && (node == NONE || b->side[node] == OUTSIDE || !has_inputs(b, node)))
+            if (!b->uses_seen[value]++ &&
+                (node == NONE || b->side[node] == OUTSIDE || !has_inputs(b, node)))
                 words += g->values[value].width;
         }
         peak = MAX(peak, words);
         for_each_id (value, uses)
             words -= b->uses_seen[value] == b->uses_in_part[value] ? g->values[value].width : 0;
         for_each_local_result (value, g, b->part[at])
-            words += b->uses_in_part[value] && has_inputs(b, b->part[at]) ? g->values[value].width : 0;
+            words +=
+                b->uses_in_part[value] && has_inputs(b, b->part[at]) ? g->values[value].width : 0;
     }
     return peak;
 }
@@ -324,7 +327,8 @@ static void bisect(struct bisector *b, uint32_t *order, uint32_t count)
     }
     int32_t least = INT32_MAX;
     uint32_t first_half = 0;
-    for (enum seed seed = b->style == BISECT_ALONG ? BY_RESULTS : AS_IT_IS; seed < SEED_COUNT; seed++) {
+    for (enum seed seed = b->style == BISECT_ALONG ? BY_RESULTS : AS_IT_IS; seed < SEED_COUNT;
+         seed++) {
         make_seed(b, seed, b->trial);
         int32_t price = cut(b, b->trial);
         if (price < least) {
@@ -348,9 +352,9 @@ void order_by_bisection(const struct block_graph *g, uint32_t *order, enum bisec
         .g = g,
         .arena = &arena,
         .style = style,
-.roots = arena_raw(&arena, uint64_t, count),
-.uses_in_part = arena_raw(&arena, uint32_t, g->value_count),
-.uses_seen = arena_raw(&arena, uint32_t, g->value_count),
+        .roots = arena_raw(&arena, uint64_t, count),
+        .uses_in_part = arena_raw(&arena, uint32_t, g->value_count),
+        .uses_seen = arena_raw(&arena, uint32_t, g->value_count),
         .side = memset(arena_raw(&arena, uint8_t, count), OUTSIDE, count),
         .locked = arena_new(&arena, bool, count),
         .blockers = arena_new(&arena, uint32_t, count),

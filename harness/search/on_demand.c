@@ -18,8 +18,8 @@ static int32_t relief(const struct lister *l, uint32_t node)
     int32_t words = 0;
     for_each_id (value, id_lists_at(&g->uses, node))
         words += l->uses_left[value] == 1 ? (int32_t)g->values[value].width : 0;
-    for_each_local_result(value, g, node) words -=
-        l->uses_left[value] ? (int32_t)g->values[value].width : 0;
+    for_each_local_result (value, g, node)
+        words -= l->uses_left[value] ? (int32_t)g->values[value].width : 0;
     return words;
 }
 

@@ -6,7 +6,8 @@ struct simulation {
     const struct block_graph *g;
     struct register_set registers;
     bool *stored;
-    /* The place of the next use, or NONE: from the start, after each use and after each definition. */
+    /* The place of the next use, or NONE: from the start, after each use and after each definition.
+     */
     uint32_t *next, *after_use, *after_definition;
 };
 
@@ -14,7 +15,8 @@ static void look_ahead(struct simulation *s, const uint32_t *order)
 {
     const struct block_graph *g = s->g;
     for (uint32_t value = 0; value < g->value_count; value++)
-        s->next[value] = g->values[value].after == NOT_AFTER ? NONE : g->node_count + g->values[value].after;
+        s->next[value] =
+            g->values[value].after == NOT_AFTER ? NONE : g->node_count + g->values[value].after;
     for (uint32_t at = g->node_count; at-- > 0;) {
         uint32_t node = order[at];
         for_each_local_result (value, g, node)
@@ -62,7 +64,8 @@ static double run_node(struct simulation *s, uint32_t node, uint32_t at)
     cost += evict_down_to(s, room);
     for_each_local_result (value, g, node)
         if (s->after_definition[value] != NONE)
-            register_set_add(set, rank_of(s->after_definition[value], value), g->values[value].width);
+            register_set_add(set, rank_of(s->after_definition[value], value),
+                             g->values[value].width);
     return cost;
 }
 
@@ -70,8 +73,12 @@ double order_cost(const struct block_graph *g, const uint32_t *order)
 {
     struct arena arena = {0};
     uint32_t values = g->value_count;
-    struct simulation s = {g, register_set_new(&arena, values), arena_new(&arena, bool, values), arena_raw(&arena, uint32_t, values),
-                           arena_raw(&arena, uint32_t, g->uses.start[g->node_count]), arena_raw(&arena, uint32_t, values)};
+    struct simulation s = {g,
+                           register_set_new(&arena, values),
+                           arena_new(&arena, bool, values),
+                           arena_raw(&arena, uint32_t, values),
+                           arena_raw(&arena, uint32_t, g->uses.start[g->node_count]),
+                           arena_raw(&arena, uint32_t, values)};
     look_ahead(&s, order);
     for (uint32_t value = g->first_result[g->node_count]; value < values; value++)
         register_set_add(&s.registers, rank_of(s.next[value], value), g->values[value].width);

@@ -5,7 +5,11 @@
 #include "strategies/table.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+/* It ranks orders as well as `priced` does, many times faster. */
+#define JUDGE "braun-hack:store=cheaper"
+
+enum { FINAL_ROUNDS = 2 };
 
 struct candidate {
     struct function *f;
@@ -76,8 +80,7 @@ static bool consider(struct search *s, struct candidate *c)
     struct error error;
     c->added = added_work(s, c);
     if (least_regs(c->f, NULL) <= problem->regs &&
-        strategy_run_builtin(getenv("JUDGE") ? getenv("JUDGE") : "braun-hack:store=cheaper",
-                             &request, &c->answer, &error))
+        strategy_run_builtin(JUDGE, &request, &c->answer, &error))
         c->total = c->added + plan_count(c->f, &c->answer.plan, get_home_slots(c->analyses),
                                          &problem->prices, NULL)
                                   .cost;
@@ -115,7 +118,9 @@ static bool still_spills(const struct search *s)
 static struct candidate *sunk(const struct search *s, double tolerance)
 {
     struct origins origins = {0};
-    struct function *f = tolerance > 0 ? sink_instructions(s->input, s->analyses, tolerance, &origins.instructions) : draft_finish_pass(draft_from(s->input), &origins);
+    struct function *f =
+        tolerance > 0 ? sink_instructions(s->input, s->analyses, tolerance, &origins.instructions)
+                      : draft_finish_pass(draft_from(s->input), &origins);
     return candidate_new(NULL, f, origins.instructions);
 }
 
@@ -130,6 +135,17 @@ static void try_orders(struct search *s)
             best = at;
     if (still_spills(s) && s->problem->steps & SEARCH_BISECT)
         consider_ordered(s, sunk(s, tolerances[best]), SEARCH_ALL);
+}
+
+static void try_hoisting(struct search *s)
+{
+    static const double tolerances[] = {0.99, 1.01};
+    for (size_t at = 0; at < COUNT_OF(tolerances) && still_spills(s); at++) {
+        uint32_t *sources = NULL;
+        struct function *f =
+            hoist_instructions(s->best->f, s->best->analyses, tolerances[at], &sources);
+        consider_ordered(s, candidate_new(s->best, f, sources), SEARCH_LISTS);
+    }
 }
 
 static bool try_recomputing(struct search *s, uint32_t sharers)
@@ -160,16 +176,19 @@ static void explore(struct search *s)
         consider(s, candidate_new(NULL, f, origins.instructions));
         arena_free(&arena);
     }
+    if (s->problem->steps & SEARCH_HOIST)
+        try_hoisting(s);
     static const uint32_t sharers[] = {8, 3, 2, NONE};
     if (s->problem->steps & SEARCH_RECOMPUTE && s->problem->remat != REMAT_NONE)
         for (size_t at = 0; at < COUNT_OF(sharers); at++)
             try_recomputing(s, sharers[at]);
-    for (int round = 0; round < (getenv("R")?atoi(getenv("R")):1) && still_spills(s); round++)
+    for (int round = 0; round < FINAL_ROUNDS && still_spills(s); round++)
         if (!consider(s, ordered(s, s->best, SEARCH_ALL)))
             break;
 }
 
-struct function *search_schedule(const struct function *f, const struct search_problem *problem, double *schedule_cost, struct error *error)
+struct function *search_schedule(const struct function *f, const struct search_problem *problem,
+                                 double *schedule_cost, struct error *error)
 {
     struct search s = {f, analyses_new(f), problem, NULL};
     explore(&s);

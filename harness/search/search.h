@@ -12,7 +12,8 @@ enum search_step {
     SEARCH_LISTS = 2,
     SEARCH_BISECT = 4,
     SEARCH_RECOMPUTE = 8, /* never at REMAT_NONE */
-    SEARCH_ALL = 15,
+    SEARCH_HOIST = 16,
+    SEARCH_ALL = 31,
 };
 
 struct search_problem {

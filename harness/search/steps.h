@@ -20,6 +20,11 @@ static inline bool is_movable(const struct function *f, instruction_id i)
 struct function *sink_instructions(const struct function *f, struct analyses *analyses,
                                    double tolerance, uint32_t **sources);
 
+/* Moves arithmetic up to where its last operand is defined, but never into a hotter block. An
+ * instruction moves if its results take less than `tolerance` times the room that this frees. */
+struct function *hoist_instructions(const struct function *f, struct analyses *analyses,
+                                    double tolerance, uint32_t **sources);
+
 /* Reorders each block that spills, by the problem's steps among `steps`. */
 struct function *order_blocks(const struct function *f, struct analyses *analyses,
                               const struct search_problem *problem, unsigned steps,

@@ -76,6 +76,16 @@ TEST(a_computation_sinks_past_a_crowded_block)
     assert_near(outcome.after + outcome.added, 0);
 }
 
+TEST(a_sum_is_hoisted_above_a_crowded_block)
+{
+    struct outcome outcome = search_text(
+        "function f {\n@e\n%a, %b = op\njmp @crowded\n@crowded\n%x = op\nop %x\njmp @x\n"
+        "@x\n%sum = iadd %a, %b\nret %sum\n}",
+        2, REMAT_NONE);
+    assert_near(outcome.before, 2);
+    assert_near(outcome.after + outcome.added, 0);
+}
+
 TEST(addresses_are_computed_again_from_their_base_and_paid_for)
 {
     /* Three addresses and two temporaries do not fit in three registers, but the base does. */
@@ -219,6 +229,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_function_that_fits_keeps_its_order),
         cmocka_unit_test(a_computation_sinks_past_a_crowded_block),
+        cmocka_unit_test(a_sum_is_hoisted_above_a_crowded_block),
         cmocka_unit_test(addresses_are_computed_again_from_their_base_and_paid_for),
         cmocka_unit_test(a_matrix_multiply_is_tiled),
         cmocka_unit_test(searched_programs_compute_the_same_and_cost_less),

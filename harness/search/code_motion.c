@@ -93,6 +93,28 @@ static bool choose_blocks(struct sinker *s, double tolerance)
     return moved;
 }
 
+/* The function with each instruction in its new block. Dominators are taken first, so definitions
+ * stay ahead of their uses. */
+static struct function *move_to(const struct function *f, const block_id *new_block,
+                                uint32_t **sources)
+{
+    struct draft *draft = draft_from(f);
+    for_each_block (block, f)
+        draft->blocks.items[block].instructions.count =
+            f->blocks[block].first_non_phi - f->blocks[block].first;
+    for (uint32_t at = 0; at < f->block_count; at++)
+        for (instruction_id i = f->blocks[f->order[at]].first_non_phi;
+             i < f->blocks[f->order[at]].terminator; i++)
+            array_push(&draft->arena, &draft->blocks.items[new_block[i]].instructions, i);
+    for_each_block (block, f)
+        array_push(&draft->arena, &draft->blocks.items[block].instructions,
+                   f->blocks[block].terminator);
+    struct origins origins;
+    struct function *moved = draft_finish_pass(draft, &origins);
+    *sources = origins.instructions;
+    return moved;
+}
+
 struct function *sink_instructions(const struct function *f, struct analyses *analyses,
                                    double tolerance, uint32_t **sources)
 {
@@ -106,20 +128,48 @@ struct function *sink_instructions(const struct function *f, struct analyses *an
                        arena_ids(&arena, count),
                        arena_ids(&arena, count),
                        arena_ids(&arena, count)};
-    struct function *sunk = NULL;
-    if (choose_blocks(&s, tolerance)) {
-        struct draft *draft = draft_from(f);
-        for_each_block (block, f)
-            draft->blocks.items[block].instructions.count =
-                f->blocks[block].first_non_phi - f->blocks[block].first;
-        /* Dominators come first, so what arrives in a block is ahead of what was there. */
-        for (uint32_t at = 0; at < f->block_count; at++)
-            for_each_non_phi (i, f, f->order[at])
-                array_push(&draft->arena, &draft->blocks.items[s.block[i]].instructions, i);
-        struct origins origins;
-        sunk = draft_finish_pass(draft, &origins);
-        *sources = origins.instructions;
-    }
+    struct function *sunk = choose_blocks(&s, tolerance) ? move_to(f, s.block, sources) : NULL;
     arena_free(&arena);
     return sunk;
+}
+
+/* Arithmetic cannot trap, so it may also run where the program would have passed it by. */
+static bool can_hoist(const struct function *f, instruction_id i)
+{
+    enum opcode opcode = (enum opcode)f->instructions[i].opcode;
+    return is_movable(f, i) && (opcode_table[opcode].flags & OPCODE_ARITHMETIC ||
+                                opcode == OP_SPLIT || opcode == OP_COLLECT);
+}
+
+struct function *hoist_instructions(const struct function *f, struct analyses *analyses,
+                                    double tolerance, uint32_t **sources)
+{
+    struct arena arena = {0};
+    const uint32_t *depth_first = get_dominators(analyses)->enter;
+    struct id_lists users = find_users(&arena, f);
+    block_id *new_block = arena_raw(&arena, block_id, f->instruction_count);
+    bool moved = false;
+    for (uint32_t at = 0; at < f->block_count; at++) {
+        block_id home = f->order[at];
+        for_each_instruction (i, f, home) {
+            new_block[i] = home;
+            if (!can_hoist(f, i))
+                continue;
+            block_id earliest = 0;
+            double freed = 0;
+            for_each_id (value, uses_of(f, i)) {
+                block_id ready = new_block[f->values[value].definition];
+                earliest = depth_first[ready] > depth_first[earliest] ? ready : earliest;
+                freed += (double)width_of(f, value) / id_lists_at(&users, value).count;
+            }
+            if (earliest != home && freed * tolerance > words_written(f, i) &&
+                f->blocks[earliest].frequency <= f->blocks[home].frequency) {
+                new_block[i] = earliest;
+                moved = true;
+            }
+        }
+    }
+    struct function *hoisted = moved ? move_to(f, new_block, sources) : NULL;
+    arena_free(&arena);
+    return hoisted;
 }
