@@ -67,7 +67,7 @@ enum cell_status attempt_trial(const struct trial *trial, const struct request *
     const struct measures *measures = &trial->measures;
     double seconds = trial_seconds(trial) * MAX(measures->repeat, 1);
     struct request limited = *request;
-    if (measures->seconds || spiller->plugin)
+    if (measures->seconds > 0 || spiller->plugin)
         limited.deadline = wall_ns() + (uint64_t)(seconds * 1e9);
     *attempt = (struct attempt){0};
     if (spiller->command)

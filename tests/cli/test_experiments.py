@@ -55,6 +55,12 @@ def test_a_file_as_windows_saves_it(experiment):
     assert ": 42 cells" in experiment(saved, "--dry-run").stdout
 
 
+def test_a_value_may_stand_in_quotes(experiment):
+    assert (
+        ": 42 cells" in experiment(AXES.replace("none, const", '"none, const"'), "--dry-run").stdout
+    )
+
+
 def test_flags_replace_the_settings_of_the_file(experiment):
     assert ": 14 cells" in experiment(AXES, "--regs", "8", "--dry-run").stdout
 

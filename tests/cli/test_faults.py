@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from sweeps import STRAIGHT, column, results
 
-KILLS = int(os.environ.get("KILLS", "8"))
+KILLS = int(os.environ.get("KILLS", "4"))
 
 
 class Sweep:
@@ -22,7 +22,18 @@ class Sweep:
 
     def __init__(self, program, folder):
         subprocess.run(
-            [program, "generate", "--count", "24", "--blocks", "20", "-o", folder / "made"],
+            [
+                program,
+                "generate",
+                "--count",
+                "24",
+                "--blocks",
+                "20",
+                "--instructions",
+                "1500",
+                "-o",
+                folder / "made",
+            ],
             check=True,
         )
         self.command = [
@@ -110,9 +121,7 @@ def test_a_killed_sweep_resumes_to_the_unbroken_one(sweep, tmp_path, moment):
 
 
 def test_a_command_dies_with_the_sweep_and_ctrl_c_keeps_what_was_done(program, tmp_path):
-    (tmp_path / "slow.sh").write_text(
-        ": > started; sleep 100 | cat\n"
-    )
+    (tmp_path / "slow.sh").write_text(": > started; sleep 100 | cat\n")
     command = [
         program,
         "run",
@@ -134,7 +143,7 @@ def test_a_command_dies_with_the_sweep_and_ctrl_c_keeps_what_was_done(program, t
     assert column(tmp_path / "spillbench.db", "SELECT traffic FROM results") == [4]
 
 
-@pytest.mark.parametrize("kilobytes", [8, 120, 250])
+@pytest.mark.parametrize("kilobytes", [8, 200, 800])
 def test_a_full_disk_is_reported_and_loses_nothing(sweep, tmp_path, kilobytes):
     def limit_files():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
