@@ -111,8 +111,7 @@ static void issue_slot_copies(struct scoreboard *board, block_id block, block_id
 /* What assignment added to the plan. */
 static void issue_steps(struct scoreboard *board, instruction_id i)
 {
-    for_each_step(step, board->machine, i)
-    {
+    for_each_step (step, board->machine, i) {
         if (step->kind == STEP_MOVE || step->kind == STEP_SWAP)
             awaited(board, issue(board, CLASS_MOVE, step->kind == STEP_SWAP ? 2 : 1, 0));
         if (step->cause != CAUSE_BORROW)

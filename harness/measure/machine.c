@@ -30,8 +30,7 @@ struct machine_counts machine_count(const struct machine *machine)
                                     .stack_bytes = machine->stack_words * 4};
     for (instruction_id i = 0; i < f->instruction_count; i++) {
         uint32_t moves = is_rearrangement(f, i) ? misplaced_words(machine, i) : 0, phi_moves = 0;
-        for_each_step(step, machine, i)
-        {
+        for_each_step (step, machine, i) {
             moves += step->kind == STEP_MOVE || step->kind == STEP_SWAP;
             phi_moves += step->cause == CAUSE_PHI;
         }
@@ -113,7 +112,7 @@ void machine_print(struct buffer *out, const struct machine *machine, const stru
             buffer_puts(out, "\n");
         }
         for_each_non_phi (i, f, b) {
-            for_each_step(step, machine, i)
+            for_each_step (step, machine, i)
                 print_step(out, f, step, step->cause == CAUSE_PLAN ? edit++->value : NONE);
             print_instruction(out, machine, i);
         }

@@ -124,8 +124,9 @@ static bool undo_instruction(struct checker *checker, instruction_id i)
     for_each_result (value, f, i)
         if (!define_value(checker, value, machine->result_register[value]))
             return false;
-    for_each_use(
-        use, f, i) if (!read_value(checker, f->uses[use], machine->use_register[use])) return false;
+    for_each_use (use, f, i)
+        if (!read_value(checker, f->uses[use], machine->use_register[use]))
+            return false;
     for (uint32_t n = machine->first_step[i + 1]; n-- > machine->first_step[i];)
         if (!undo_step(checker, &machine->steps[n]))
             return false;
@@ -231,8 +232,7 @@ static bool check_instruction(struct checker *checker, instruction_id i)
             checker->written_by[reg] = i;
         }
     }
-    for_each_use(use, f, i)
-    {
+    for_each_use (use, f, i) {
         uint32_t first = checker->machine->use_register[use];
         if (!check_place(checker, f->uses[use], first, result_count(f, i) ? &anywhere : &fixed))
             return false;
@@ -286,11 +286,11 @@ static bool check_form(struct checker *checker)
     for_each_block (b, f)
         for_each_non_phi (i, f, b) {
             checker->at = i;
-            for_each_step(step, checker->machine,
-                          i) if (!check_step_bounds(checker, step) ||
-                                 !(step->cause == CAUSE_PLAN
-                                       ? check_plan_step(checker, step, edits++)
-                                       : check_added_step(checker, step))) return false;
+            for_each_step (step, checker->machine, i)
+                if (!check_step_bounds(checker, step) ||
+                    !(step->cause == CAUSE_PLAN ? check_plan_step(checker, step, edits++)
+                                                : check_added_step(checker, step)))
+                    return false;
             if (edits < checker->plan->edits.count && checker->plan->edits.items[edits].before == i)
                 return refuse(checker, "an edit of the plan is missing");
             if (!check_instruction(checker, i))

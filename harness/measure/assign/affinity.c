@@ -91,8 +91,7 @@ static uint32_t unclaimed_word(struct affinity *affinity, const struct range *ra
     const struct registers *registers = affinity->registers;
     const uint64_t *unclaimed = free_ones(affinity, false);
     if (range->next != NONE) {
-        for_each_candidate(reg, registers, unclaimed)
-        {
+        for_each_candidate (reg, registers, unclaimed) {
             if (affinity->busy_until[reg] <= affinity->webs.ranges[range->next].start)
                 return reg;
         }
@@ -108,8 +107,7 @@ static uint32_t choose_word(struct affinity *affinity, const struct range *range
     /* The gap that fits most tightly, and failing that the one that is wanted last. */
     uint32_t fitting = NONE, tightest = NONE, intruding = NONE, latest = 0;
     const uint64_t *claimed = free_ones(affinity, true);
-    for_each_candidate(reg, registers, claimed)
-    {
+    for_each_candidate (reg, registers, claimed) {
         uint32_t wanted = wanted_at(affinity, reg);
         if (wanted == NONE) {
             /* Its claims have lapsed. */
@@ -211,8 +209,7 @@ static void claim_for_parts(struct affinity *affinity, const struct range *web)
     if (own == parts.count)
         return;
     uint32_t offset = parts.items[own].offset;
-    for_each_candidate(reg, registers, registers->free)
-    {
+    for_each_candidate (reg, registers, registers->free) {
         if (base != NONE)
             break;
         if (reg >= offset && suits_parts(affinity, &parts, result, reg - offset))

@@ -3,6 +3,7 @@
  * the other edges get a parallel copy. */
 #include "harness/measure/assign.h"
 
+#include "harness/measure/assign/crowding.h"
 #include "harness/measure/assign/fixed.h"
 #include "harness/measure/assign/stack.h"
 
@@ -14,6 +15,7 @@ struct walk {
     struct machine machine;
     struct registers registers;
     struct affinity *affinity; /* or NULL */
+    const bool *crowded;       /* of each block */
     struct stack stack;
     struct parallel_copy copy;
     step_array steps;
@@ -99,8 +101,9 @@ static uint32_t place_of_operands(const struct walk *walk, instruction_id i)
 
 static void release_dying(struct walk *walk, instruction_id i)
 {
-    for_each_use(use, walk->f, i) if (walk->residency->last_read[use])
-        release(&walk->registers, walk->f->uses[use]);
+    for_each_use (use, walk->f, i)
+        if (walk->residency->last_read[use])
+            release(&walk->registers, walk->f->uses[use]);
 }
 
 /* Takes back the results before `unplaced`, and places all of them together. */
@@ -112,9 +115,9 @@ static void place_results_by_moving(struct walk *walk, instruction_id i, value_i
             release(&walk->registers, value);
         array_push(walk->arena, &walk->arriving, value);
     }
-    for_each_use(use, f,
-                 i) if (walk->residency->last_read[use] && !f->instructions[i].early_clobber)
-        array_push(walk->arena, &walk->dying, f->uses[use]);
+    for_each_use (use, f, i)
+        if (walk->residency->last_read[use] && !f->instructions[i].early_clobber)
+            array_push(walk->arena, &walk->dying, f->uses[use]);
     place_by_moving(walk, i);
 }
 
@@ -141,7 +144,8 @@ static void assign_instruction(struct walk *walk, instruction_id i)
     place_results(walk, i);
     if (early)
         release_dying(walk, i);
-    for_each_use(use, f, i) walk->machine.use_register[use] = registers->place[f->uses[use]];
+    for_each_use (use, f, i)
+        walk->machine.use_register[use] = registers->place[f->uses[use]];
     for_each_result (value, f, i) {
         walk->machine.result_register[value] = registers->place[value];
         note_placed(walk, value, value);
@@ -202,6 +206,8 @@ static void place_phis(struct walk *walk, block_id join, block_id model, struct 
         }
     if (walk->arriving.count)
         place_by_moving(walk, NONE);
+    if (walk->crowded[join])
+        close_gaps(&walk->registers);
     for_each_id (value, phis) {
         walk->machine.result_register[value] = walk->registers.place[value];
         note_placed(walk, value, value);
@@ -338,6 +344,7 @@ struct machine assign_registers(struct arena *arena, const struct allocation *al
         .entering = arena_raw(&scratch, uint16_t, residency->in.start[f->block_count]),
         .leaving = arena_raw(&scratch, uint16_t, residency->out.start[f->block_count]),
         .on_edge = arena_raw(&scratch, uint16_t, f->value_count)};
+    walk.crowded = find_crowded_loops(&scratch, allocation, order, walk.registers.count);
     walk.copy = parallel_copy_new(&scratch, walk.registers.count);
     array_reserve(&scratch, &walk.steps, allocation->plan->edits.count + f->block_count);
 

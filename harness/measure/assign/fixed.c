@@ -59,8 +59,7 @@ void meet_fixed_registers(struct machine *machine, const struct registers *regis
         add_run(idle, registers->place[value], width_of(f, value));
         machine->result_register[value] = (uint16_t)to[registers->place[value]];
     }
-    for_each_use(use, f, i)
-    {
+    for_each_use (use, f, i) {
         remove_run(idle, machine->use_register[use], data_words(f, f->uses[use]));
         machine->use_register[use] = (uint16_t)to[machine->use_register[use]];
     }

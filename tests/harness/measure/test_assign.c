@@ -51,6 +51,16 @@ TEST(a_wide_value_gets_room_at_full_pressure)
     assert_int_equal(counts.regs_used, 4);
 }
 
+TEST(room_for_a_loop_is_made_once_on_entry)
+{
+    /* %b stays in r1 unless it is moved, and %v needs three registers in a row. */
+    struct machine_counts counts =
+        counts_of("function f {\n@e freq=1\n%a, %b = op fixed=1\njmp @h\n@h freq=11\n%v:3 = op\n"
+                  "op %v\nbr %b, @l, @out\n@l freq=10\njmp @h\n@out freq=1\nret\n}\n",
+                  "generic", 4);
+    assert_near(counts.weighted_moves, 1);
+}
+
 TEST(a_fixed_register_may_cut_through_a_wide_value)
 {
     struct allocated *code =
@@ -93,6 +103,7 @@ int main(void)
         cmocka_unit_test(a_rotation_of_three_phis_takes_two_swaps),
         cmocka_unit_test(parts_are_made_where_they_are_collected),
         cmocka_unit_test(a_wide_value_gets_room_at_full_pressure),
+        cmocka_unit_test(room_for_a_loop_is_made_once_on_entry),
         cmocka_unit_test(a_fixed_register_may_cut_through_a_wide_value),
         cmocka_unit_test(slots_share_words_unless_they_are_live_together),
         cmocka_unit_test(the_listing_names_registers_slots_and_values),

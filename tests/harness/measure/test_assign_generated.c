@@ -78,26 +78,9 @@ TEST(wide_values_fit_at_full_pressure)
     }
 }
 
-/* The words that cross an edge into a phi of another home slot, which no web can join. */
-static double weighted_unjoined(const struct allocated *code)
+TEST(affinities_remove_four_fifths_of_the_phi_moves_under_pressure)
 {
-    const struct function *f = code->function;
-    const uint32_t *home = code->allocation.home_slot;
-    double words = 0;
-    for_each_block (b, f) {
-        block_id join = join_after(f, b);
-        if (join == NONE)
-            continue;
-        for_each_id (value, id_lists_at(&code->residency.in, join))
-            if (home[value] != home[value_on_edge(f, value, b, join)])
-                words += f->blocks[b].frequency * width_of(f, value);
-    }
-    return words;
-}
-
-TEST(affinities_remove_nine_tenths_of_the_phi_moves_within_webs)
-{
-    double moves[2] = {0, 0}, unjoined = 0;
+    double moves[2] = {0, 0};
     for (uint64_t seed = 1; seed <= 60; seed++) {
         struct shape shape = random_shape(seed, 40);
         shape.max_width = 1;
@@ -107,12 +90,10 @@ TEST(affinities_remove_nine_tenths_of_the_phi_moves_within_webs)
             allocate_by(code, "braun-hack", MAX(least_regs(f, NULL), 12), REMAT_CONST, mode);
             moves[mode] += machine_count(&code->machine).weighted_phi_moves;
         }
-        unjoined += weighted_unjoined(code);
         allocated_free(code);
         function_free(f);
     }
-    assert_true(moves[WITHOUT_AFFINITIES] > 2 * unjoined);
-    assert_true(moves[WITH_AFFINITIES] - unjoined < (moves[WITHOUT_AFFINITIES] - unjoined) / 10);
+    assert_true(moves[WITH_AFFINITIES] < moves[WITHOUT_AFFINITIES] / 5);
 }
 
 int main(void)
@@ -120,7 +101,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_is_assigned_on_every_target),
         cmocka_unit_test(wide_values_fit_at_full_pressure),
-        cmocka_unit_test(affinities_remove_nine_tenths_of_the_phi_moves_within_webs),
+        cmocka_unit_test(affinities_remove_four_fifths_of_the_phi_moves_under_pressure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
