@@ -7,7 +7,6 @@
 
 enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_ONE_PLACE = 1 << 10 };
 
-
 static uint64_t sign_bit(uint64_t bits)
 {
     return UINT64_C(1) << (bits - 1) % 64;
@@ -115,7 +114,8 @@ static uint64_t dot_of_bytes(uint64_t a, bool a_signed, uint64_t b, bool b_signe
 {
     int64_t sum = 0;
     for (int byte = 0; byte < 4; byte++, a >>= 8, b >>= 8)
-        sum += (a_signed ? as_signed(a, 8) : (uint8_t)a) * (b_signed ? as_signed(b, 8) : (uint8_t)b);
+        sum +=
+            (a_signed ? as_signed(a, 8) : (uint8_t)a) * (b_signed ? as_signed(b, 8) : (uint8_t)b);
     return (uint64_t)sum;
 }
 

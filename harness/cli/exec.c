@@ -87,8 +87,10 @@ static enum exit_status run_once(const struct arguments *arguments, const struct
     struct lane lane = lane_new(arena, &bytecode, &seeding, settings->seed);
     double *counts = arena_new(arena, double, bytecode.function->block_count);
     if (!lane_run(&lane, settings->steps, counts)) {
-        error_set(error, subject->name, 0, "stopped at the step limit of %u instructions; "
-                  "--steps sets another", settings->steps);
+        error_set(error, subject->name, 0,
+                  "stopped at the step limit of %u instructions; "
+                  "--steps sets another",
+                  settings->steps);
         return EXIT_FAILED;
     }
     struct buffer out = {.arena = arena};
@@ -127,9 +129,11 @@ const struct command exec_command = {
     .operands = "FILE",
     .most_operands = 1,
     .summary = "run one invocation of a shader, and list what it writes",
-    .details = "Runs the imported function or, with --regs or --cell, the allocated code. Inputs come\n"
-               "from --buffer, then from the file FILE.ini, and are seeded otherwise.",
-    .example = "exec fft.comp --strategy braun-hack --regs 24 --buffer 0.0=in.bin --save 0.1=out.bin",
+    .details =
+        "Runs the imported function or, with --regs or --cell, the allocated code. Inputs come\n"
+        "from --buffer, then from the file FILE.ini, and are seeded otherwise.",
+    .example =
+        "exec fft.comp --strategy braun-hack --regs 24 --buffer 0.0=in.bin --save 0.1=out.bin",
     .flags = {flags, configuration_flags, subject_flags},
     .run = run_exec,
 };

@@ -103,7 +103,9 @@ def test_fft_matches_the_definition(built_in, flags):
     points = [complex(*signal[512 * n : 512 * n + 2]) for n in range(16)]
     for k in range(16):
         expected = sum(x * cmath.exp(-2j * math.pi * k * n / 16) for n, x in enumerate(points))
-        assert complex(*struct.unpack_from("<2f", spectrum, 128 * k)) == pytest.approx(expected, abs=1e-5)
+        assert complex(*struct.unpack_from("<2f", spectrum, 128 * k)) == pytest.approx(
+            expected, abs=1e-5
+        )
 
 
 def test_every_built_in_shader_runs_and_survives_spilling(spillbench, root):
@@ -112,5 +114,7 @@ def test_every_built_in_shader_runs_and_survives_spilling(spillbench, root):
     for shader in shaders:
         imported = spillbench("exec", shader).stdout
         allocated = spillbench("exec", shader, "--regs", 12).stdout
-        writes = [sorted(re.findall(r"^[^#].*", text, re.MULTILINE)) for text in (imported, allocated)]
+        writes = [
+            sorted(re.findall(r"^[^#].*", text, re.MULTILINE)) for text in (imported, allocated)
+        ]
         assert writes[0] and writes[0] == writes[1], shader

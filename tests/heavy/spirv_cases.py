@@ -65,7 +65,9 @@ INTEGER_CASES = [
     *cases("IAddCarry ISubBorrow", INTEGERS, "u u -> u u"),
     *cases("UMulExtended SMulExtended", INTEGERS, "u u -> u u"),
     *cases("ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic", INTEGERS, "u u:shift -> u"),
-    *cases("ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic", (8, 16, 64), "u u32:shift -> u"),
+    *cases(
+        "ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic", (8, 16, 64), "u u32:shift -> u"
+    ),
     *cases(f"IEqual INotEqual {spelled('U S', ORDERS)}", INTEGERS, "u u -> b"),
     *cases("Select", INTEGERS, "b u u -> u"),
     *cases("BitReverse BitCount", WORD, "u -> u"),
@@ -137,7 +139,9 @@ FLOAT_CASES = [
 ]
 for n in (2, 3, 4):
     FLOAT_CASES += glsl("Determinant", FLOATS, f"f*{n}*{n}:unit -> f", Precision(8, 4))
-    FLOAT_CASES += glsl("MatrixInverse", FLOATS, f"f*{n}*{n}:invertible -> f*{n}*{n}", Precision(16, 0.5))
+    FLOAT_CASES += glsl(
+        "MatrixInverse", FLOATS, f"f*{n}*{n}:invertible -> f*{n}*{n}", Precision(16, 0.5)
+    )
 
 CONVERSION_CASES = [
     *cases("QuantizeToF16", WORD, "f -> f", Precision(2**13)),

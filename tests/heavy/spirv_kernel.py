@@ -48,7 +48,9 @@ def draw_float(rng: random.Random, slot: Slot) -> float:
 def draw_integer(rng: random.Random, slot: Slot) -> int:
     top = 1 << slot.bits - 1
     edge = rng.choice((0, 1, 2, -1, -2, top, top - 1))
-    anything = rng.choice((edge, rng.getrandbits(slot.bits) >> rng.randrange(slot.bits), rng.getrandbits(slot.bits)))
+    anything = rng.choice(
+        (edge, rng.getrandbits(slot.bits) >> rng.randrange(slot.bits), rng.getrandbits(slot.bits))
+    )
     return {
         "": anything,
         "divisor": anything if 0 < anything % (2 * top) < 2 * top - 1 else 7,
@@ -67,7 +69,9 @@ def draw_integer(rng: random.Random, slot: Slot) -> int:
 def draw(rng: random.Random, slot: Slot) -> bytes:
     if slot.kind == "f":
         return struct.pack(FLOAT_FORMATS[slot.bits], draw_float(rng, slot)).ljust(8, b"\0")
-    return (rng.getrandbits(1) if slot.kind == "b" else draw_integer(rng, slot)).to_bytes(8, "little")
+    return (rng.getrandbits(1) if slot.kind == "b" else draw_integer(rng, slot)).to_bytes(
+        8, "little"
+    )
 
 
 def number(slot: Slot, data: bytes) -> float:
@@ -106,7 +110,10 @@ class Kernel:
 
     def type_of(self, kind: str, bits: int, shape: tuple[int, ...] = ()) -> str:
         if shape:
-            inner, opcode = self.type_of(kind, bits, shape[:-1]), ("Vector", "Matrix")[len(shape) - 1]
+            inner, opcode = (
+                self.type_of(kind, bits, shape[:-1]),
+                ("Vector", "Matrix")[len(shape) - 1],
+            )
             return self.declare(f"{inner}x{shape[-1]}", f"OpType{opcode} {inner} {shape[-1]}")
         texts = {"f": f"OpTypeFloat {bits}", "u": f"OpTypeInt {bits} 0", "b": "OpTypeBool"}
         return self.declare("%bool" if kind == "b" else f"%{kind}{bits}", texts[kind])
@@ -129,7 +136,9 @@ class Kernel:
     def load(self, slot: Slot, shape: tuple[int, ...], path: tuple[int, ...] = ()) -> str:
         if shape:
             parts = [self.load(slot, shape[:-1], (*path, i)) for i in range(shape[-1])]
-            return self.emit("CompositeConstruct", self.type_of(slot.kind, slot.bits, shape), *parts)
+            return self.emit(
+                "CompositeConstruct", self.type_of(slot.kind, slot.bits, shape), *parts
+            )
         slot = Slot(slot.case, slot.kind, slot.bits, slot.domain, len(set(path)) == 1)
         value = self.emit("Load", self.stored_type(slot), self.place("in", slot))
         if slot.kind == "b":
@@ -150,7 +159,9 @@ class Kernel:
         extended = case.name.removeprefix("GLSL.")
         if "Ptr" in case.name:
             pointer = self.pointer_to("PhysicalStorageBuffer", "%u32")
-            return [self.emit("ConvertPtrToU", types[0], self.emit("ConvertUToPtr", pointer, *operands))]
+            return [
+                self.emit("ConvertPtrToU", types[0], self.emit("ConvertUToPtr", pointer, *operands))
+            ]
         if extended in ("Modf", "Frexp"):
             space = self.pointer_to("Private", types[1])
             variable = self.declare(f"{types[1]}_variable", f"OpVariable {space} Private")
@@ -246,5 +257,6 @@ class Kernel:
             for (slot, our), (_, their) in pairs:
                 if slot.case not in found and not agree(slot, our, their):
                     given = [x for s, x in self.row_of("in", inputs, row) if s.case is slot.case]
-                    found[slot.case] = f"{slot.case.name} at {slot.case.bits} bits of {given}: {our}, lavapipe {their}"
+                    what = f"{slot.case.name} at {slot.case.bits} bits of {given}"
+                    found[slot.case] = f"{what}: {our}, lavapipe {their}"
         return found

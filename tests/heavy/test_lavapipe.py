@@ -88,7 +88,11 @@ def test_cases_cover_every_instruction_that_computes():
     core = [row for row in grammar("spirv.core") if row.get("class") in classes]
     covered = {row["opcode"] for row in core if row["opname"][2:] in {case.name for case in CASES}}
     opencl = {"OpSatConvertSToU", "OpSatConvertUToS"}
-    missing = [row["opname"] for row in core if row["opcode"] not in covered and "Kernel" not in row.get("capabilities", [])]
+    missing = [
+        row["opname"]
+        for row in core
+        if row["opcode"] not in covered and "Kernel" not in row.get("capabilities", [])
+    ]
     assert set(missing) <= opencl
     # IMix was withdrawn, and the others need a fragment.
     left_out = {"IMix", "InterpolateAtCentroid", "InterpolateAtSample", "InterpolateAtOffset"}

@@ -70,7 +70,8 @@ TEST(results_fit_their_size_and_commute_where_the_table_says_so)
             uint64_t result = evaluate(opcode, &attributes, (uint64_t[]){a, b, c, a ^ c});
             assert_true(result <= low_bits(result_bits(opcode, &attributes)));
             if (opcode_table[opcode].flags & OPCODE_COMMUTATIVE)
-                assert_int_equal(evaluate(opcode, &attributes, (uint64_t[]){b, a, c, a ^ c}), result);
+                assert_int_equal(evaluate(opcode, &attributes, (uint64_t[]){b, a, c, a ^ c}),
+                                 result);
         }
     }
 }

@@ -10,9 +10,10 @@
 static void list_place(struct buffer *out, const struct function *f, const struct event *event)
 {
     static const char *const spaces[] = {
-        [SPACE_STORAGE] = "binding", [SPACE_UNIFORM] = "binding", [SPACE_PUSH] = "push",
-        [SPACE_SHARED] = "shared",   [SPACE_PRIVATE] = "private", [SPACE_GLOBAL] = "global",
-        [SPACE_INPUT] = "input",     [SPACE_OUTPUT] = "output",   [SPACE_IMAGE] = "image", [SPACE_CONSTANT] = "constant"};
+        [SPACE_STORAGE] = "binding",  [SPACE_UNIFORM] = "binding", [SPACE_PUSH] = "push",
+        [SPACE_SHARED] = "shared",    [SPACE_PRIVATE] = "private", [SPACE_GLOBAL] = "global",
+        [SPACE_INPUT] = "input",      [SPACE_OUTPUT] = "output",   [SPACE_IMAGE] = "image",
+        [SPACE_CONSTANT] = "constant"};
     const struct attributes *a = &f->attributes[event->instruction];
     buffer_puts(out, spaces[a->space]);
     if (a->space == SPACE_STORAGE || a->space == SPACE_IMAGE)
@@ -24,7 +25,8 @@ static void list_place(struct buffer *out, const struct function *f, const struc
     if (event->descriptor)
         buffer_printf(out, "[%u]", event->descriptor);
     if (a->space == SPACE_IMAGE)
-        buffer_printf(out, " texel #%08" PRIx32 " channel %u", (uint32_t)(event->address / TEXEL_BYTES),
+        buffer_printf(out, " texel #%08" PRIx32 " channel %u",
+                      (uint32_t)(event->address / TEXEL_BYTES),
                       (unsigned)(event->address % TEXEL_BYTES / element_bytes(a)));
     else
         buffer_printf(out, " +%" PRIu64, event->address);
@@ -33,7 +35,8 @@ static void list_place(struct buffer *out, const struct function *f, const struc
 /* Words have no type, so each reading is given. */
 static void list_number(struct buffer *out, uint64_t pattern, uint32_t bytes)
 {
-    buffer_printf(out, " = 0x%0*" PRIx64 "  u%u %" PRIu64, (int)(2 * bytes), pattern, 8 * bytes, pattern);
+    buffer_printf(out, " = 0x%0*" PRIx64 "  u%u %" PRIu64, (int)(2 * bytes), pattern, 8 * bytes,
+                  pattern);
     if (bytes > 1)
         buffer_printf(out, "  f%u %.*g", 8 * bytes, (int)(2 * bytes + 1),
                       float_from_bits(pattern, 8 * bytes));
@@ -62,13 +65,16 @@ void list_summary(struct buffer *out, const struct lane *lane, const double *blo
                   const struct machine *machine)
 {
     const struct function *f = lane->bytecode->function;
-    buffer_printf(out, "# seed %" PRIu64 ", inputs %s: %" PRIu64 " instructions run, %.0f%% reached, %u writes\n",
-                  lane->start.seed, lane->start.seeding->inputs.supplies.count ? "supplied" : "seeded",
-                  lane->steps, 100 * share_reached(f, block_counts), lane->events.count);
+    buffer_printf(
+        out,
+        "# seed %" PRIu64 ", inputs %s: %" PRIu64 " instructions run, %.0f%% reached, %u writes\n",
+        lane->start.seed, lane->start.seeding->inputs.supplies.count ? "supplied" : "seeded",
+        lane->steps, 100 * share_reached(f, block_counts), lane->events.count);
     if (!machine)
         return;
     double words[STEP_KIND_COUNT] = {0};
-    for (const struct step *step = machine->steps; step < machine->steps + machine->step_count; step++)
+    for (const struct step *step = machine->steps; step < machine->steps + machine->step_count;
+         step++)
         words[step->kind] += step->words * block_counts[f->instructions[step->before].block];
     buffer_printf(out, "# in %u registers: %.0f words spilled, %.0f filled, %.0f rematerialised\n",
                   machine->regs_used, words[STEP_SPILL], words[STEP_FILL], words[STEP_REMAT]);
@@ -82,17 +88,20 @@ bool buffer_content(const struct lane *lane, uint64_t memory, struct bytes *cont
     uint64_t size = memory_size(lane->start.seeding, memory, 0);
     bool known = size > 0;
     for (instruction_id i = 0; i < f->instruction_count; i++)
-        known |= memories[i] == memory && opcode_table[f->instructions[i].opcode].flags & OPCODE_ADDRESSES;
+        known |= memories[i] == memory &&
+                 opcode_table[f->instructions[i].opcode].flags & OPCODE_ADDRESSES;
     if (!known)
         return fail(error, "the shader uses no buffer with this set and binding");
     for (uint32_t e = 0; e < lane->events.count; e++) {
         const struct event *event = &lane->events.items[e];
         instruction_id i = event->instruction;
-        if (memories[i] == memory && accesses_memory(f->instructions[i].opcode) && !event->descriptor)
+        if (memories[i] == memory && accesses_memory(f->instructions[i].opcode) &&
+            !event->descriptor)
             size = MAX(size, event->address + element_bytes(&f->attributes[i]));
     }
     if (size > MAX_FILE_BYTES)
-        return fail(error, "the buffer has %" PRIu64 " bytes, over the limit of %zu", size, MAX_FILE_BYTES);
+        return fail(error, "the buffer has %" PRIu64 " bytes, over the limit of %zu", size,
+                    MAX_FILE_BYTES);
     uint8_t *bytes = arena_raw(lane->arena, uint8_t, size + 4);
     for (uint64_t at = 0; at < size; at += 4) {
         uint32_t word = lane_word(lane, (struct word_address){memory, 0, at / 4});

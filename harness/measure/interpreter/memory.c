@@ -29,7 +29,9 @@ static uint64_t read_element(const struct cursor *c)
     for (uint64_t done = 0; done < c->bytes; done += 4 - (c->address + done) % 4) {
         uint64_t address = c->address + done;
         struct word_address at = {c->memory, c->descriptor, address / 4};
-        uint32_t word = c->attributes->space == SPACE_CONSTANT ? constant_word(c->lane->bytecode->function, at.word) : lane_word(c->lane, at);
+        uint32_t word = c->attributes->space == SPACE_CONSTANT
+                            ? constant_word(c->lane->bytecode->function, at.word)
+                            : lane_word(c->lane, at);
         element |= (uint64_t)(word >> address % 4 * 8) << 8 * done;
     }
     return element & low_bits(8 * c->bytes);
@@ -128,7 +130,8 @@ void lane_access(struct lane *lane, const struct action *action)
                        .memory = bytecode->memories[action->instruction],
                        .bytes = element_bytes(attributes)};
     if (action->opcode == OP_BUFFER_SIZE) {
-        place_write(lane->words, *result, memory_size(lane->start.seeding, c.memory, DEFAULT_BUFFER_BYTES));
+        place_write(lane->words, *result,
+                    memory_size(lane->start.seeding, c.memory, DEFAULT_BUFFER_BYTES));
         return;
     }
     if (action->opcode == OP_IMAGE_QUERY) {

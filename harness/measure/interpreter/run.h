@@ -49,7 +49,8 @@ enum { TEXEL_BYTES = 32 };
 static inline bool accesses_memory(enum opcode opcode)
 {
     enum opcode_class unit = opcode_table[opcode].opcode_class;
-    return unit == CLASS_MEMORY || unit == CLASS_TEXTURE || opcode == OP_BUFFER_SIZE || opcode == OP_INTERPOLATE;
+    return unit == CLASS_MEMORY || unit == CLASS_TEXTURE || opcode == OP_BUFFER_SIZE ||
+           opcode == OP_INTERPOLATE;
 }
 
 /* The parts of lane_execute. The first runs what names a memory or an image. */

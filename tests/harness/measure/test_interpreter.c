@@ -30,7 +30,8 @@ static void assert_writes(const char *body, const char *sidecar, const char *exp
     assert_true(lane_run(&lane, 1000, NULL));
     struct buffer found = {.arena = &arena};
     for (uint32_t e = 0; e < lane.events.count; e++)
-        buffer_printf(&found, "%s%llx", e ? " " : "", (unsigned long long)lane.events.items[e].value);
+        buffer_printf(&found, "%s%llx", e ? " " : "",
+                      (unsigned long long)lane.events.items[e].value);
     assert_string_equal(buffer_bytes(&found).data, expected);
     function_free(f);
     arena_free(&arena);
@@ -44,10 +45,11 @@ static const char *const COUNTING_LOOP = "%n = load 0 space=push\n%zero = const 
 
 TEST(phis_are_parallel)
 {
-    assert_writes("%one = const 1\n%two = const 2\njmp @head\n"
-                  "@head\n%a = phi @entry %one, @again %b\n%b = phi @entry %two, @again %a\n"
-                  "%more = ieq %a, 1\nbr %more, @again, @exit\n@again\njmp @head\n@exit\nret %a, %b",
-                  "", "2 1");
+    assert_writes(
+        "%one = const 1\n%two = const 2\njmp @head\n"
+        "@head\n%a = phi @entry %one, @again %b\n%b = phi @entry %two, @again %a\n"
+        "%more = ieq %a, 1\nbr %more, @again, @exit\n@again\njmp @head\n@exit\nret %a, %b",
+        "", "2 1");
 }
 
 TEST(memory_is_bytes_in_little_endian_order)
@@ -73,7 +75,8 @@ TEST(invocation_ids_agree)
 
 TEST(private_and_discarded_writes_are_not_seen)
 {
-    assert_writes("%v = const 9\nstore 0, %v space=private\n%w = load 0 space=private\nret %w", "", "9");
+    assert_writes("%v = const 9\nstore 0, %v space=private\n%w = load 0 space=private\nret %w", "",
+                  "9");
     struct arena arena = {0};
     struct function *f = function_with(&arena, "%v = const 9\ndiscard\nstore 0, %v\nret");
     assert_false(profile_function(&arena, f, &(struct inputs){0}, SEEDS_MEASURING, 100).wrote);
@@ -101,7 +104,8 @@ TEST(a_profile_counts_blocks)
     inputs = inputs_from(&arena, "[trips]\n7 = 2.5");
     assert_true(inputs.hints.items[0].line == 7 && inputs.hints.items[0].trips == 2.5);
     profile = profile_function(&arena, f, &inputs, SEEDS_MEASURING, 1000);
-    assert_true(!profile.supplied && profile.block_counts[body] >= 1 && profile.block_counts[body] <= 8);
+    assert_true(!profile.supplied && profile.block_counts[body] >= 1 &&
+                profile.block_counts[body] <= 8);
 
     inputs = inputs_from(&arena, "[push]\n0 = u32 0..200");
     assert_true(profile_function(&arena, f, &inputs, SEEDS_MEASURING, 9000).block_counts[body] !=
@@ -113,7 +117,9 @@ TEST(a_profile_counts_blocks)
 TEST(seeded_words_have_the_type_of_their_uses)
 {
     assert_writes("%n = load 0 space=push\nstore 0, %n space=private\n%m = load 0 space=private\n"
-                  "%small = ule %m, 8\n%x = load 4 space=push\n%ordinary = flt 0.000001, %x\nret %small, %ordinary", "", "1 1");
+                  "%small = ule %m, 8\n%x = load 4 space=push\n%ordinary = flt 0.000001, %x\nret "
+                  "%small, %ordinary",
+                  "", "1 1");
 }
 
 static bool verifies(const char *original, const char *other)
@@ -131,9 +137,12 @@ static bool verifies(const char *original, const char *other)
 TEST(only_independent_accesses_may_be_reordered)
 {
 #define LOADS "%a = load 0 binding=1\n%b = load 4 binding=1\n"
-    assert_true(verifies(LOADS "store 0, %a\nstore 4, %b\nret", LOADS "store 4, %b\nstore 0, %a\nret"));
-    assert_false(verifies(LOADS "store 0, %a\nstore 0, %b\nret", LOADS "store 0, %b\nstore 0, %a\nret"));
-    assert_false(verifies(LOADS "store 0, %a\n%c = load 0\nret %c", LOADS "%c = load 0\nstore 0, %a\nret %c"));
+    assert_true(
+        verifies(LOADS "store 0, %a\nstore 4, %b\nret", LOADS "store 4, %b\nstore 0, %a\nret"));
+    assert_false(
+        verifies(LOADS "store 0, %a\nstore 0, %b\nret", LOADS "store 0, %b\nstore 0, %a\nret"));
+    assert_false(verifies(LOADS "store 0, %a\n%c = load 0\nret %c",
+                          LOADS "%c = load 0\nstore 0, %a\nret %c"));
     assert_false(verifies(LOADS "store 0, %a\nstore 4, %b\nret", LOADS "store 0, %a\nret"));
     assert_false(verifies(LOADS "ret %a, %b", LOADS "ret %b, %a"));
     assert_false(verifies("ret", "jmp @spin\n@spin\njmp @spin"));
@@ -162,7 +171,8 @@ TEST(wrong_sidecars_are_refused_with_their_line)
     for (size_t r = 0; r < COUNT_OF(rows); r++) {
         struct arena arena = {0};
         struct error error;
-        assert_false(inputs_read(&arena, "a.ini", bytes_of(rows[r][0]), &(struct inputs){0}, &error));
+        assert_false(
+            inputs_read(&arena, "a.ini", bytes_of(rows[r][0]), &(struct inputs){0}, &error));
         assert_contains(error.message, "a.ini:2: ");
         assert_contains(error.message, rows[r][1]);
         arena_free(&arena);
@@ -171,7 +181,8 @@ TEST(wrong_sidecars_are_refused_with_their_line)
 
 TEST(generated_programs_end_and_their_allocated_code_agrees)
 {
-    static const char *const targets[] = {"generic", "apple-agx", "mali-valhall", "intel-gen9-simd8"};
+    static const char *const targets[] = {"generic", "apple-agx", "mali-valhall",
+                                          "intel-gen9-simd8"};
     static const char *const strategies[] = {"braun-hack", "linear-scan", "everywhere"};
     struct seeds seeds = test_seeds(48);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
@@ -179,8 +190,10 @@ TEST(generated_programs_end_and_their_allocated_code_agrees)
         struct function *f = generate_function(seed, &shape), *scheduled = schedule_for_pressure(f);
         struct allocated *code = allocated_new(scheduled, targets[seed % COUNT_OF(targets)]);
         allocate_by(code, strategies[seed % COUNT_OF(strategies)],
-                    least_assignable_regs(code->function, NULL) + (uint32_t)(seed % 5), REMAT_CHEAP, WITH_AFFINITIES);
-        struct profile profile = profile_function(&code->arena, f, &(struct inputs){0}, SEEDS_MEASURING, DEFAULT_STEP_LIMIT);
+                    least_assignable_regs(code->function, NULL) + (uint32_t)(seed % 5), REMAT_CHEAP,
+                    WITH_AFFINITIES);
+        struct profile profile = profile_function(&code->arena, f, &(struct inputs){0},
+                                                  SEEDS_MEASURING, DEFAULT_STEP_LIMIT);
         struct error error;
         assert_int_equal(profile.run_count, PROFILE_SEEDS);
         assert_ok(verify_function(&profile, scheduled, &error), error);
@@ -193,9 +206,12 @@ TEST(generated_programs_end_and_their_allocated_code_agrees)
 
 TEST(each_broken_step_is_noticed)
 {
-    struct allocated *code = allocate_as("function f {\n@entry\n%a = op\nspill %a\n%b = op\nspill %b\n"
-                                         "%c, %d = op\nop %c, %d\nfill %a\nfill %b\nret %a, %b\n}\n", "generic", 2);
-    struct profile profile = profile_function(&code->arena, code->function, &(struct inputs){0}, SEEDS_MEASURING, 100);
+    struct allocated *code =
+        allocate_as("function f {\n@entry\n%a = op\nspill %a\n%b = op\nspill %b\n"
+                    "%c, %d = op\nop %c, %d\nfill %a\nfill %b\nret %a, %b\n}\n",
+                    "generic", 2);
+    struct profile profile =
+        profile_function(&code->arena, code->function, &(struct inputs){0}, SEEDS_MEASURING, 100);
     struct error error;
     assert_ok(verify_machine(&profile, &code->machine, &error), error);
     assert_int_equal(code->machine.step_count, 4);
