@@ -5,6 +5,7 @@ import hashlib
 import math
 import random
 import re
+import runpy
 import struct
 
 import pytest
@@ -82,6 +83,15 @@ def test_wrong_flags(spillbench, squares, flags, status, message):
 def test_a_wrong_sidecar_names_its_line(spillbench, squares, tmp_path):
     (tmp_path / "squares.comp.ini").write_text("[push]\n0 = u32 two\n")
     assert "squares.comp.ini:2: " in spillbench("exec", squares, status=1).stderr
+
+
+def test_the_real_corpus_gets_valid_sidecars(spillbench, squares, root, tmp_path):
+    script = runpy.run_path(str(root / "scripts/corpus/inputs.py"))
+    assert script["sidecar_inputs"]("unknown", "shader") == ""
+    for patterns in script["read_table"]().sections():
+        sidecar = script["sidecar_inputs"](*patterns.split()[0].replace("*", "x").split("/"))
+        (tmp_path / "squares.comp.ini").write_text(sidecar + "[push]\n0 = u32 1\n")
+        assert sidecar and "1 writes" in spillbench("exec", squares).stdout, patterns
 
 
 @ALLOCATED

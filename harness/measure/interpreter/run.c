@@ -213,7 +213,8 @@ bool lane_run(struct lane *lane, uint64_t step_limit, double *block_counts)
     for (block_id b = 0; b != NONE;) {
         const struct block *block = &bytecode->function->blocks[b];
         lane->steps += block->terminator - block->first + 1;
-        if (lane->steps > step_limit)
+        /* Wide stores could otherwise fill the memory within the limit. */
+        if (MAX(lane->steps, MAX(lane->events.count, lane->written.count)) > step_limit)
             return false;
         if (block_counts)
             block_counts[b]++;
