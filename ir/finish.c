@@ -3,8 +3,6 @@
 
 #include "util/text.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct numbering {
@@ -287,9 +285,7 @@ struct function *draft_finish_pass(struct draft *draft, struct origins *origins)
 {
     struct error error;
     struct function *f = draft_finish(draft, origins, &error);
-    if (!f) {
-        fprintf(stderr, "spillbench: bug: a pass made an invalid function: %s\n", error.message);
-        abort();
-    }
+    if (!f)
+        abort_for_bug(&error);
     return f;
 }

@@ -1,6 +1,7 @@
 #include "util/error.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 void error_set(struct error *error, const char *file, unsigned line, const char *format, ...)
 {
@@ -15,4 +16,10 @@ void error_set(struct error *error, const char *file, unsigned line, const char 
     vsnprintf(made.message + used, sizeof made.message - (size_t)used, format, arguments);
     va_end(arguments);
     *error = made;
+}
+
+void abort_for_bug(const struct error *error)
+{
+    fprintf(stderr, "spillbench: bug: %s\n", error->message);
+    abort();
 }

@@ -15,6 +15,9 @@ struct error {
 void error_set(struct error *error, const char *file, unsigned line, const char *format, ...)
     PRINTF_LIKE(4);
 
+/* For a check on our own work that no input can fail. */
+_Noreturn void abort_for_bug(const struct error *error);
+
 /* For `return fail(error, ...)`: these fill the error and are false. */
 #define fail_at(error, file, line, ...) (error_set(error, file, line, __VA_ARGS__), false)
 #define fail(error, ...) fail_at(error, NULL, 0, __VA_ARGS__)

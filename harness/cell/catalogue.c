@@ -10,8 +10,8 @@
 
 #define COMMAND_PREFIX "exec:"
 
-const char *const default_strategies[] = {"braun-hack", "hack-thesis", "linear-scan", "everywhere",
-                                          NULL};
+const char *const default_strategies[] = {"braun-hack", "hack-thesis", "linear-scan",
+                                          "everywhere", "priced",      NULL};
 
 struct catalogue catalogue_new(struct arena *arena)
 {

@@ -5,7 +5,7 @@
 #include "harness/cell/catalogue.h"
 #include "results/store.h"
 
-enum schedule { SCHEDULE_SOURCE, SCHEDULE_PRESSURE, SCHEDULE_COUNT };
+enum schedule { SCHEDULE_SOURCE, SCHEDULE_PRESSURE, SCHEDULE_SEARCH, SCHEDULE_COUNT };
 enum frequency_source { FREQUENCY_ESTIMATE, FREQUENCY_PROFILE, FREQUENCY_SOURCE_COUNT };
 
 extern const char *const schedule_names[SCHEDULE_COUNT];

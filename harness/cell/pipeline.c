@@ -1,6 +1,7 @@
 #include "harness/cell/pipeline.h"
 
 #include "harness/peers/narrow.h"
+#include "harness/search/search.h"
 #include "ir/passes/lower.h"
 #include "ir/passes/schedule.h"
 #include "ir/sir.h"
@@ -122,8 +123,17 @@ static bool derive(struct pipeline *pipeline, struct stage *stage, struct error 
     if (!from)
         return false;
     stage->prepared = *from;
-    stage->owned = stage->key.split_wide ? narrow_values(from->function)
-                                         : schedule_for_pressure(from->function);
+    const struct configuration *key = &stage->key;
+    if (key->split_wide) {
+        stage->owned = narrow_values(from->function);
+    } else if (key->schedule == SCHEDULE_PRESSURE) {
+        stage->owned = schedule_for_pressure(from->function);
+    } else if (key->regs) {
+        struct search_problem problem = {key->regs, key->target->prices, key->remat, SEARCH_ALL};
+        stage->owned = search_schedule(from->function, &problem, &stage->prepared.schedule_cost);
+    } else {
+        return fail(error, "the search schedule depends on k: give --regs");
+    }
     return true;
 }
 
@@ -131,7 +141,8 @@ static bool derive(struct pipeline *pipeline, struct stage *stage, struct error 
 static bool share_function(const struct configuration *a, const struct configuration *b)
 {
     return a->target == b->target && a->split_wide == b->split_wide &&
-           a->frequency == b->frequency && a->schedule == b->schedule;
+           a->frequency == b->frequency && a->schedule == b->schedule &&
+           (a->schedule != SCHEDULE_SEARCH || (a->regs == b->regs && a->remat == b->remat));
 }
 
 const struct prepared *pipeline_prepare(struct pipeline *pipeline,

@@ -188,7 +188,7 @@ static void explore(struct search *s)
 }
 
 struct function *search_schedule(const struct function *f, const struct search_problem *problem,
-                                 double *schedule_cost, struct error *error)
+                                 double *schedule_cost)
 {
     struct search s = {f, analyses_new(f), problem, NULL};
     explore(&s);
@@ -196,10 +196,10 @@ struct function *search_schedule(const struct function *f, const struct search_p
 
     struct function *result = s.best->f;
     *schedule_cost = s.best->added;
-    if (check_schedule(f, result, s.best->sources, error))
-        s.best->f = NULL;
-    else
-        result = NULL;
+    struct error error;
+    if (!check_schedule(f, result, s.best->sources, &error))
+        abort_for_bug(&error);
+    s.best->f = NULL;
     candidate_free(s.best);
     return result;
 }

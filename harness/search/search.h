@@ -4,7 +4,6 @@
 #define HARNESS_SEARCH_SEARCH_H
 
 #include "ir/plan.h"
-#include "util/error.h"
 
 /* The steps, which can be switched off to measure them. */
 enum search_step {
@@ -24,8 +23,9 @@ struct search_problem {
 };
 
 /* A new function with the same blocks and frequencies, and the weighted work that it adds. It is
- * the same on every machine. Fails only if the independent check refuses it, which is a bug. */
-struct function *search_schedule(const struct function *f, const struct search_problem *problem,
-                                 double *schedule_cost, struct error *error);
+ * the same on every machine. It has passed check_schedule. */
+NEVER_NULL struct function *search_schedule(const struct function *f,
+                                            const struct search_problem *problem,
+                                            double *schedule_cost);
 
 #endif

@@ -27,10 +27,8 @@ static struct outcome search(const struct function *f, uint32_t regs, enum remat
     struct arena arena = {0};
     struct outcome outcome = {.before = cost_of(f, regs, remat)};
     struct error error;
-    struct function *g =
-        search_schedule(f, &(struct search_problem){regs, GENERIC_PRICES, remat, SEARCH_ALL},
-                        &outcome.added, &error);
-    assert_ok(g, error);
+    struct function *g = search_schedule(
+        f, &(struct search_problem){regs, GENERIC_PRICES, remat, SEARCH_ALL}, &outcome.added);
     outcome.after = cost_of(g, regs, remat);
     struct profile profile =
         profile_function(&arena, f, &(struct inputs){0}, SEEDS_MEASURING, DEFAULT_STEP_LIMIT);
@@ -55,11 +53,9 @@ TEST(a_function_that_fits_keeps_its_order)
 {
     struct function *f = function_from_text("function f {\n@e\n%a = load 0\n%b = load 4\n%c = load "
                                             "8\n%d = fadd %b, %c\n%e = fadd %a, %d\nret %e\n}");
-    struct error error;
     double added;
     struct function *g = search_schedule(
-        f, &(struct search_problem){3, GENERIC_PRICES, REMAT_CHEAP, SEARCH_ALL}, &added, &error);
-    assert_ok(g, error);
+        f, &(struct search_problem){3, GENERIC_PRICES, REMAT_CHEAP, SEARCH_ALL}, &added);
     for (value_id value = 0; value < f->value_count; value++)
         assert_string_equal(value_name(g, value), value_name(f, value));
     function_free(g);
