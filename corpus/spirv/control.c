@@ -69,13 +69,14 @@ void complete_phis(struct lowering *l)
     }
 }
 
-static void mark_for_unrolling(struct lowering *l)
+static void mark_loop(struct lowering *l, enum unroll wish)
 {
     struct draft *draft = l->b.draft;
     id_array header = draft->blocks.items[l->b.block].instructions;
     spend(l, header.count);
     for_each_id (i, header)
-        draft->instructions.items[i].attributes.unroll = draft->instructions.items[i].opcode == OP_PHI;
+        if (draft->instructions.items[i].opcode == OP_PHI)
+            draft->instructions.items[i].attributes.unroll = wish;
 }
 
 static void lower_emit(struct lowering *l)
@@ -133,8 +134,8 @@ bool lower_control(struct lowering *l)
         lower_phi(l);
         return true;
     case SpvOpLoopMerge:
-        if (word(l, 3) & SpvLoopControlUnrollMask)
-            mark_for_unrolling(l);
+        if (word(l, 3) & (SpvLoopControlUnrollMask | SpvLoopControlDontUnrollMask))
+            mark_loop(l, word(l, 3) & SpvLoopControlUnrollMask ? UNROLL_ALWAYS : UNROLL_NEVER);
         return true;
     case SpvOpSelectionMerge:
     case SpvOpAssumeTrueKHR:

@@ -36,7 +36,7 @@ static struct function *expose_values(struct function *f, struct ids private_wor
         bool changed = false;
         f = promote_variables(f, private_words, false, &changed);
         if (!changed)
-            f = unroll_loops(f, private_words.count, &changed);
+            f = unroll_loops(f, private_words, &changed);
         if (!changed || round == MAX_ROUNDS - 1)
             f = promote_variables(f, private_words, true, &changed);
         if (!changed)
@@ -54,6 +54,6 @@ struct function *clean_up(struct function *f, struct ids private_words, bool val
         f = remove_dead_code(fold_constants(number_values(f)));
     f = place_constants(trim_loads(merge_blocks(f)));
     for (instruction_id i = 0; i < f->instruction_count; i++)
-        f->attributes[i].unroll = 0;
+        f->attributes[i].unroll = UNROLL_UNSAID;
     return f;
 }

@@ -26,16 +26,22 @@ struct function *trim_loads(struct function *f);
 /* Gives each block its own copy of each constant that it reads, just before the first read. */
 struct function *place_constants(struct function *f);
 
-enum { MAX_INDEXED_WORDS = 16, MAX_UNROLLED_TRIPS = 1024, MAX_UNROLLED_INSTRUCTIONS = 200000 };
+enum {
+    MAX_INDEXED_WORDS = 16,
+    MAX_UNROLLED_INSTRUCTIONS = 200000, /* in the whole function */
+    MAX_UNROLLED_TRIPS = 1024,          /* of a loop that asks for it */
+    MAX_INDEXING_TRIPS = 32,            /* of one that only indexes a variable */
+    MAX_EXPOSED_WORDS = 256,            /* of that variable */
+};
 
 /* Turns a private variable into values if its addresses are all constant or, with `indexed`, if it
  * has at most MAX_INDEXED_WORDS. `words` is each variable's size, by its binding. Private memory is
  * accessed in elements of 32 bits. Sets `promoted` if it did any. */
 struct function *promote_variables(struct function *f, struct ids words, bool indexed, bool *promoted);
 
-/* Unrolls the outermost loops that ask for it and have a constant trip count, within the limits
- * above. `variables` is how many private bindings are taken. Sets `unrolled` if it did any. */
-struct function *unroll_loops(struct function *f, uint32_t variables, bool *unrolled);
+/* Unrolls the outermost loops with a constant trip count that ask for it, or whose counter indexes
+ * a private variable, within the limits above. Sets `unrolled` if it did any. */
+struct function *unroll_loops(struct function *f, struct ids words, bool *unrolled);
 
 /* All of the above, in the order that import needs. */
 struct function *clean_up(struct function *f, struct ids private_words, bool value_numbering);

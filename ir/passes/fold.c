@@ -153,9 +153,17 @@ static void fold_address(struct folder *s, instruction_id i)
         access.operands[0] = address.base;
         instruction_at(s, i)->attributes.offset += (uint32_t)address.constant;
     }
-    uint32_t index = access.opcode == OP_LOAD ? 1 : 2;
-    if (index < access.operand_count)
-        access.operands[index] = known(&s->b, access.operands[index]);
+}
+
+/* The place of a descriptor's index or a lane's number, which is encoded where it is constant. */
+static uint32_t selector_operand(enum opcode opcode)
+{
+    const struct opcode_info *info = &opcode_table[opcode];
+    if (info->flags & OPCODE_ADDRESSES || info->opcode_class == CLASS_TEXTURE)
+        return info->effects & EFFECT_WRITES ? 2 : 1;
+    if (info->opcode_class == CLASS_SUBGROUP)
+        return 1;
+    return opcode == OP_BUFFER_SIZE ? 0 : NONE;
 }
 
 static void fold_branch(struct folder *s, struct draft_instruction *branch)
@@ -181,6 +189,9 @@ static bool fold_instruction(struct folder *s, instruction_id i)
     unsigned flags = opcode_table[instruction->opcode].flags;
     if (flags & OPCODE_ARITHMETIC)
         return fold_arithmetic(s, i);
+    uint32_t selector = selector_operand(instruction->opcode);
+    if (selector < instruction->operand_count)
+        instruction->operands[selector] = known(&s->b, instruction->operands[selector]);
     switch (instruction->opcode) {
     case OP_PHI:
         return fold_phi(s, i, false);

@@ -18,23 +18,69 @@ struct unroller {
     id_array stands_before;          /* of each block: the original whose place it takes */
 };
 
-static bool choose_loops(struct unroller *u)
+/* The values from which the address of a private variable is computed, where the variable is small
+ * enough for registers. */
+static const bool *find_indices(struct arena *arena, const struct function *f, struct ids words)
+{
+    bool *is_index = arena_new(arena, bool, f->value_count);
+    for (uint32_t at = f->block_count; at-- > 0;) {
+        const struct block *block = &f->blocks[f->order[at]];
+        for (instruction_id i = block->terminator; i-- > block->first_non_phi;) {
+            unsigned flags = opcode_table[f->instructions[i].opcode].flags;
+            const struct operand *address = operands_of(f, i).items;
+            const struct attributes *memory = &f->attributes[i];
+            if (flags & OPCODE_ADDRESSES && memory->space == SPACE_PRIVATE && !is_immediate(*address) &&
+                memory->binding < words.count && words.items[memory->binding] <= MAX_EXPOSED_WORDS)
+                is_index[address->id] = true;
+            else if (flags & OPCODE_ARITHMETIC && is_index[f->instructions[i].first_result])
+                for_each_id (value, uses_of(f, i))
+                    is_index[value] = true;
+        }
+    }
+    return is_index;
+}
+
+static bool is_counter(const struct function *f, instruction_id phi)
+{
+    for_each_id (value, uses_of(f, phi)) {
+        instruction_id step = f->values[value].definition;
+        if (f->instructions[step].opcode == OP_IADD && uses_of(f, step).count == 1 &&
+            uses_of(f, step).items[0] == phi_result(f, phi))
+            return true;
+    }
+    return false;
+}
+
+/* The most trips at which the loop is unrolled. */
+static uint32_t trip_limit(const struct function *f, block_id header, const bool *is_index)
+{
+    enum unroll wish = f->attributes[f->blocks[header].first].unroll;
+    if (wish != UNROLL_UNSAID)
+        return wish == UNROLL_ALWAYS ? MAX_UNROLLED_TRIPS : 0;
+    for_each_phi (phi, f, header)
+        if (is_index[phi_result(f, phi)] && is_counter(f, phi))
+            return MAX_INDEXING_TRIPS;
+    return 0;
+}
+
+static bool choose_loops(struct unroller *u, struct ids words)
 {
     const struct function *f = u->f;
     const struct trips *trips = find_trips(u->arena, f, u->loops, &GENERIC_FREQUENCY_MODEL);
+    const bool *is_index = find_indices(u->arena, f, words);
     double size = f->instruction_count;
     for (loop_id loop = 0; loop < u->loops->count; loop++) {
-        const struct loop *about = &u->loops->items[loop];
-        if (u->chosen[about->header] != NONE || !f->attributes[f->blocks[about->header].first].unroll ||
-            trips[loop].source != TRIPS_CONSTANT || trips[loop].header_runs > MAX_UNROLLED_TRIPS + 1)
+        block_id header = u->loops->items[loop].header;
+        uint32_t limit = trip_limit(f, header, is_index);
+        double runs = trips[loop].header_runs, added = 0;
+        if (u->chosen[header] != NONE || trips[loop].source != TRIPS_CONSTANT || limit == 0 || runs < 1 || runs > limit + 1)
             continue;
-        double added = 0;
         for_each_id (block, loop_blocks(u->loops, loop))
-            added += trips[loop].header_runs * (f->blocks[block].terminator - f->blocks[block].first + 1);
-        if (trips[loop].header_runs < 1 || size + added > MAX_UNROLLED_INSTRUCTIONS)
+            added += runs * (f->blocks[block].terminator - f->blocks[block].first + 1);
+        if (size + added > MAX_UNROLLED_INSTRUCTIONS)
             continue;
         size += added;
-        u->copies[loop] = (uint32_t)trips[loop].header_runs;
+        u->copies[loop] = (uint32_t)runs;
         for_each_id (block, loop_blocks(u->loops, loop))
             u->chosen[block] = loop;
     }
@@ -160,7 +206,7 @@ static void peel(struct unroller *u, loop_id loop, struct ids blocks)
     operand_array *entering = arena_new(u->arena, operand_array, phi_count);
     operand_array *own = arena_new(u->arena, operand_array, phi_count);
     for_each_phi (i, f, header) {
-        draft->instructions.items[i].attributes.unroll = 0;
+        draft->instructions.items[i].attributes.unroll = UNROLL_NEVER;
         append_pairs(u, &entering[i - first], draft->instructions.items[i], loop, false);
         append_pairs(u, &own[i - first], draft->instructions.items[i], loop, true);
     }
@@ -232,14 +278,14 @@ static struct function *unroll_chosen(struct unroller *u, struct function *f, ui
     return promote_variables(f, (struct ids){u->words.items, u->words.count}, false, &(bool){false});
 }
 
-struct function *unroll_loops(struct function *f, uint32_t variables, bool *unrolled)
+struct function *unroll_loops(struct function *f, struct ids words, bool *unrolled)
 {
     struct arena arena = {0};
     struct unroller u = {.f = f, .arena = &arena, .loops = find_loops(&arena, f)};
     u.copies = arena_new(&arena, uint32_t, u.loops->count);
     u.chosen = arena_ids(&arena, f->block_count);
-    if (!u.loops->irreducible && choose_loops(&u)) {
-        f = unroll_chosen(&u, f, variables);
+    if (!u.loops->irreducible && choose_loops(&u, words)) {
+        f = unroll_chosen(&u, f, words.count);
         *unrolled = true;
     }
     arena_free(&arena);
