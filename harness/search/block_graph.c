@@ -1,5 +1,7 @@
 #include "harness/search/block_graph.h"
 
+#include "harness/search/steps.h"
+
 enum { EXIT_WEIGHT = 100000 };
 
 struct builder {
@@ -80,10 +82,12 @@ struct block_graph block_graph_new(struct arena *arena, const struct graph_sourc
     struct block_graph g = {.node_count = count,
                             .regs = source->problem->regs,
                             .first_result = arena_raw(arena, uint32_t, count + 1),
-                            .early_clobber = arena_raw(arena, bool, count)};
+                            .early_clobber = arena_raw(arena, bool, count),
+                            .slow = arena_raw(arena, bool, count)};
     for (uint32_t node = 0; node < count; node++) {
         g.first_result[node] = b.values.count;
         g.early_clobber[node] = f->instructions[first + node].early_clobber;
+        g.slow[node] = result_count(f, first + node) && goes_to_memory(f, first + node);
         for_each_result (value, f, first + node)
             local_number(&b, value, node);
     }

@@ -21,6 +21,7 @@ struct block_graph {
     struct local_value *values;
     uint32_t *first_result; /* of each node and one more; the entering values follow the results */
     bool *early_clobber;
+    bool *slow; /* its result comes from memory or a texture */
     struct id_lists uses, users;
     struct id_lists earlier, later; /* dependences */
 };
@@ -59,5 +60,8 @@ enum bisection {
 
 /* Halves the block again and again, so that few values cross each cut. */
 void order_by_bisection(const struct block_graph *g, uint32_t *order, enum bisection style);
+
+/* Moves slow instructions up, as far as there are free registers for their results. */
+void start_slow_work_early(const struct block_graph *g, uint32_t *order);
 
 #endif

@@ -47,6 +47,17 @@ static void try_bisections(struct arena *arena, struct contest *c)
     }
 }
 
+static void hide_latency(struct contest *c)
+{
+    size_t size = c->graph.node_count * sizeof *c->best;
+    if (memcmp(c->best, c->source, size) == 0)
+        return;
+    start_from(c, c->best);
+    start_slow_work_early(&c->graph, c->trial);
+    if (order_cost(&c->graph, c->trial) <= c->cost)
+        memcpy(c->best, c->trial, size);
+}
+
 static void open_contest(struct arena *arena, struct contest *c, const instruction_id *for_pressure,
                          instruction_id first, unsigned steps)
 {
@@ -93,6 +104,8 @@ struct function *order_blocks(const struct function *f, struct analyses *analyse
             total > 0 ? c->cost * f->blocks[block].frequency / total * f->instruction_count : 0;
         if (steps & SEARCH_BISECT && earned > WORTH_BISECTING * c->graph.node_count)
             try_bisections(&arena, c);
+        if (c->best)
+            hide_latency(c);
         instruction_id first = f->blocks[block].first_non_phi;
         for (instruction_id i = first; i < f->blocks[block].terminator; i++) {
             order[i] = c->best ? first + c->best[i - first] : i;

@@ -21,11 +21,9 @@ struct repeater {
 
 double repeat_price(const struct function *f, const struct prices *prices, instruction_id i)
 {
-    enum opcode_class class = class_of((enum opcode)f->instructions[i].opcode, &f->attributes[i]);
     double price =
         f->instructions[i].opcode == OP_CONST ? prices->remat_const : prices->remat_other;
-    if (class == CLASS_MEMORY || class == CLASS_SHARED || class == CLASS_SCRATCH ||
-        class == CLASS_TEXTURE)
+    if (goes_to_memory(f, i))
         price = MAX(price, prices->load);
     return price * words_written(f, i);
 }

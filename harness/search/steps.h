@@ -14,6 +14,13 @@ static inline bool is_movable(const struct function *f, instruction_id i)
            result_count(f, i);
 }
 
+static inline bool goes_to_memory(const struct function *f, instruction_id i)
+{
+    enum opcode_class class = class_of((enum opcode)f->instructions[i].opcode, &f->attributes[i]);
+    return class == CLASS_MEMORY || class == CLASS_SHARED || class == CLASS_SCRATCH ||
+           class == CLASS_TEXTURE;
+}
+
 /* Moves computations to the last block that dominates their uses, but never into a loop or a hotter
  * block. One moves if its operands then take less than `tolerance` times the room of its results.
  */
