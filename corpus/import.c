@@ -17,8 +17,7 @@ struct importer {
     const struct import_options *options;
     const char *stage; /* of the options, as glslang names it */
     const char *only;  /* the name of the one shader wanted, or NULL */
-    /* glslang's modules are not validated: OpenGL allows `uniform bool`, and spirv-val does not. */
-    bool compiled;
+    const struct glsl_sources *sources; /* of the module at hand, if glslang made it */
     struct bytes sidecar_text;
     struct sidecar sidecar;
     imported_shaders shaders;
@@ -93,9 +92,16 @@ static bool prepare_module(struct importer *importer, const char *name,
 {
     struct arena *arena = &importer->scratch;
     if (!specialize(arena, name, outline, importer->sidecar.constants, constants, &failure->error))
-        return failure_because(failure, "a constant of the wrong type", NULL);
-    return module_optimise(arena, name, module_in_host_order(arena, *module), !importer->compiled,
+        return failure_because(failure, "invalid constant", NULL);
+    /* glslang's modules are not validated: OpenGL allows `uniform bool`, and spirv-val does not. */
+    return module_optimise(arena, name, module_in_host_order(arena, *module), !importer->sources,
                            constants->values, module, failure);
+}
+
+static void restore_paths(struct function *f, const struct glsl_sources *sources)
+{
+    for (uint32_t i = 1; i < f->text_count; i++)
+        f->texts[i] = arena_string(&f->arena, glsl_path_of(sources, f->texts[i]));
 }
 
 static void import_module(struct importer *importer, const char *name, const char *entry,
@@ -129,6 +135,8 @@ static void import_module(struct importer *importer, const char *name, const cha
             shader.function = spirv_import(module, &options, &failure.error);
             if (!shader.function)
                 blame(&failure, shader.name, "import");
+            else if (importer->sources)
+                restore_paths(shader.function, importer->sources);
         }
         add_shader(importer, shader, &failure);
     }
@@ -177,12 +185,13 @@ static void import_stage(struct importer *importer, const char *name, struct gls
     struct failure failure = {.cause = "unreadable include"};
     struct bytes module;
     request.defines = importer->sidecar.defines;
-    importer->compiled = true;
+    importer->sources = sources;
     if (glsl_add_includes(sources, &failure.error) &&
         glsl_compile(sources, &request, &module, &failure))
         import_module(importer, name, importer->options->entry, module);
     else
         add_failure(importer, name, request.stage, &failure);
+    importer->sources = NULL;
 }
 
 static void import_glsl(struct importer *importer, struct bytes text)

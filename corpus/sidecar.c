@@ -123,10 +123,28 @@ static const struct setting *setting_for(settings constants, const char *id, con
 {
     for (uint32_t i = constants.count; i-- > 0;) {
         const char *key = constants.items[i].key;
-        if (strcmp(key, id) == 0 || (name && strcmp(key, name) == 0))
+        if (strcmp(key, id) == 0 || (name && strcasecmp(key, name) == 0))
             return &constants.items[i];
     }
     return NULL;
+}
+
+/* An id that the module lacks is allowed, as in Vulkan, and so is a name on the command line, which
+ * is for many shaders. A sidecar's name is for this one. */
+static bool check_names(struct arena *arena, const struct spirv_outline *outline,
+                        settings constants, struct error *error)
+{
+    string_array names = {0};
+    for (uint32_t i = 0; i < outline->constants.count; i++)
+        if (outline->constants.items[i].name)
+            array_push(arena, &names, outline->constants.items[i].name);
+    for (uint32_t i = 0; i < constants.count; i++) {
+        const struct setting *setting = &constants.items[i];
+        if (setting->file && is_name(setting->key) &&
+            names_find(names_listed(names), "constant", setting->key, error) == NONE)
+            return fail_at(error, setting->file, setting->line, "%s", error->message);
+    }
+    return true;
 }
 
 bool specialize(struct arena *arena, const char *name, const struct spirv_outline *outline,
@@ -167,5 +185,5 @@ bool specialize(struct arena *arena, const char *name, const struct spirv_outlin
         buffer_printf(&values, "%u:%s ", constant->id, value);
     }
     *result = (struct specialization){buffer_bytes(&values).data, buffer_bytes(&defaulted).data};
-    return true;
+    return check_names(arena, outline, constants, error);
 }

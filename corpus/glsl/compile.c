@@ -15,6 +15,9 @@
 #define VULKAN_FLAGS COMMON_FLAGS "-V --target-env vulkan1.2"
 #define OPENGL_FLAGS COMMON_FLAGS "-G --target-env spirv1.3"
 
+/* glslang garbles a name that is not ASCII, so it knows each source by this and a number. */
+#define ALIAS "source#"
+
 struct attempt {
     const struct glsl_sources *sources;
     const struct glsl_request *request;
@@ -71,12 +74,12 @@ static void write_start(struct buffer *out, const struct attempt *attempt)
     }
 }
 
-static void write_position(struct buffer *out, const struct glsl_source *source)
+const char *glsl_path_of(const struct glsl_sources *sources, const char *name)
 {
-    buffer_printf(out, "#line %u \"", source->first_line);
-    for (const char *at = source->path; *at; at++)
-        buffer_append(out, strchr("\"\\\n\r", *at) ? "?" : at, 1);
-    buffer_puts(out, "\"\n");
+    uint64_t index = 0;
+    bool is_alias = strncmp(name, ALIAS, strlen(ALIAS)) == 0 &&
+                    parse_unsigned(name + strlen(ALIAS), 0, sources->list.count - 1, &index);
+    return is_alias ? sources->list.items[index].path : name;
 }
 
 static void write_lines(struct buffer *out, const struct attempt *attempt, uint32_t index)
@@ -112,7 +115,7 @@ static bool write_source(const struct attempt *attempt, uint32_t index)
         write_start(&out, attempt);
     else
         buffer_printf(&out, "#ifndef included_once_%u\n", index);
-    write_position(&out, &attempt->sources->list.items[index]);
+    buffer_printf(&out, "#line %u \"" ALIAS "%u\"\n", attempt->sources->list.items[index].first_line, index);
     write_lines(&out, attempt, index);
     buffer_puts(&out, is_part ? "\n" : "\n#endif\n");
     return write(attempt->files.items[index], out.data, out.size) == (ssize_t)out.size;
@@ -131,7 +134,7 @@ static bool report(struct attempt *attempt, const struct process *process, struc
         size_t digits = strspn(colon + 1, "0123456789");
         if (!digits || strncmp(colon + 1 + digits, ": '", 3) != 0)
             continue;
-        file = arena_substring(arena, text, (size_t)(colon - text));
+        file = glsl_path_of(attempt->sources, arena_substring(arena, text, (size_t)(colon - text)));
         attempt->error_line = strtoul(colon + 1, NULL, 10);
         cause = colon + digits + 3;
     }

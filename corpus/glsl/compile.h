@@ -18,6 +18,9 @@ struct glsl_request {
 bool glsl_compile(const struct glsl_sources *sources, const struct glsl_request *request,
                   struct bytes *module, struct failure *failure);
 
+/* The path that a file's name in the module stands for. Any other text is returned as it is. */
+const char *glsl_path_of(const struct glsl_sources *sources, const char *name);
+
 /* The stage that `#pragma shader_stage(NAME)` gives, or NULL. */
 const char *glsl_declared_stage(const struct glsl_sources *sources);
 

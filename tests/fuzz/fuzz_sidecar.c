@@ -1,0 +1,26 @@
+/* Whatever a sidecar says, spirv-opt gets only ids, numbers and truth values. */
+#include "corpus/sidecar.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct spirv_constant constants[] = {{0, "a", SPIRV_BOOLEAN, 1, 0},
+                                         {1, "b", SPIRV_SIGNED, 8, 0},
+                                         {2, NULL, SPIRV_UNSIGNED, 64, 0},
+                                         {3, NULL, SPIRV_FLOAT, 32, 0}};
+    struct spirv_outline outline = {.constants = {constants, COUNT_OF(constants), 0}};
+    struct arena arena = {0};
+    struct error error;
+    struct sidecar sidecar = {0};
+    struct specialization result;
+    if (sidecar_read(&arena, "fuzz", (struct bytes){(const char *)data, size}, &sidecar, &error) &&
+        specialize(&arena, "fuzz", &outline, sidecar.constants, &result, &error) &&
+        result.values[strspn(result.values, "0123456789:+-. truefals")])
+        abort();
+    arena_free(&arena);
+    return 0;
+}
