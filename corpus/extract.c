@@ -31,7 +31,8 @@ static bool read_at(struct bytes file, uint64_t offset, void *into, size_t size)
     return true;
 }
 
-static bool read_section(struct bytes file, const Elf64_Ehdr *elf, size_t index, Elf64_Shdr *section)
+static bool read_section(struct bytes file, const Elf64_Ehdr *elf, size_t index,
+                         Elf64_Shdr *section)
 {
     return index < elf->e_shnum &&
            read_at(file, elf->e_shoff + index * sizeof *section, section, sizeof *section);

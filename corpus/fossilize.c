@@ -109,7 +109,8 @@ bool fossilize_read(struct arena *arena, const struct input *piece, struct bytes
     ssize_t got = pread(file, data, piece->size, (off_t)piece->offset);
     close(file);
     *records = (struct bytes){data, piece->size};
-    return got == (ssize_t)piece->size || fail_at(error, piece->name, 0, "changed while being read");
+    return got == (ssize_t)piece->size ||
+           fail_at(error, piece->name, 0, "changed while being read");
 }
 
 static bool payload_of(struct arena *arena, const struct fossil_record *record,

@@ -15,8 +15,8 @@ struct importer {
     struct arena scratch;
     const struct input *input;
     const struct import_options *options;
-    const char *stage; /* of the options, as glslang names it */
-    const char *only;  /* the name of the one shader wanted, or NULL */
+    const char *stage;                  /* of the options, as glslang names it */
+    const char *only;                   /* the name of the one shader wanted, or NULL */
     const struct glsl_sources *sources; /* of the module at hand, if glslang made it */
     struct bytes sidecar_text;
     struct sidecar sidecar;
@@ -119,7 +119,8 @@ static void import_module(struct importer *importer, const char *name, const cha
         const struct spirv_entry_point *point = &outline.entry_points.items[i];
         struct imported_shader shader = {.name = name, .stage = point->stage, .entry = point->name};
         if (outline.entry_points.count > 1)
-            shader.name = arena_printf(&importer->scratch, "%s:%s:%s", name, point->stage, point->name);
+            shader.name =
+                arena_printf(&importer->scratch, "%s:%s:%s", name, point->stage, point->name);
         if (!is_chosen(importer->stage, point->stage) || !is_chosen(entry, point->name) ||
             !is_chosen(importer->only, shader.name))
             continue;
@@ -230,7 +231,8 @@ static void import_shader_test(struct importer *importer, struct bytes text)
         }
         const char *name =
             test.stages.count > 1 ? arena_printf(&importer->scratch, "%s:%s", path, stage) : path;
-        struct glsl_request request = {.stage = stage, .opengl_only = true, .version = test.version};
+        struct glsl_request request = {
+            .stage = stage, .opengl_only = true, .version = test.version};
         import_stage(importer, name, &sources, request);
     }
 }
@@ -321,8 +323,9 @@ bool import_options_check(const struct import_options *options, struct error *er
 {
     struct arena scratch = {0};
     struct sidecar sidecar = {0};
-    bool valid = sidecar_override(&scratch, options->constants, options->defines, &sidecar, error) &&
-                 (!options->stage || stage_named(options->stage, error));
+    bool valid =
+        sidecar_override(&scratch, options->constants, options->defines, &sidecar, error) &&
+        (!options->stage || stage_named(options->stage, error));
     arena_free(&scratch);
     return valid;
 }

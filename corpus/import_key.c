@@ -19,7 +19,8 @@ const char *import_tool_versions(struct arena *arena)
         const char *argv[] = {TOOLS[i], "--version", NULL};
         struct process process = {.argv = argv, .seconds = 60};
         struct error error;
-        const char *text = process_run(arena, &process, &error) ? process.output.data : error.message;
+        const char *text =
+            process_run(arena, &process, &error) ? process.output.data : error.message;
         buffer_printf(&versions, "%s%.*s", i ? "; " : "", (int)strcspn(text, "\n"), text);
     }
     return versions.data;
@@ -75,7 +76,8 @@ static bool add_files(struct buffer *hashes, const struct input *input,
     add_bytes(hashes, content);
     const char *path = input_sidecar(hashes->arena, input);
     struct bytes sidecar = {0};
-    if (path && !source_read(hashes->arena, input->built_in, path, MAX_SOURCE_BYTES, &sidecar, error))
+    if (path &&
+        !source_read(hashes->arena, input->built_in, path, MAX_SOURCE_BYTES, &sidecar, error))
         return false;
     add_bytes(hashes, sidecar);
     return (input->format != INPUT_GLSL && input->format != INPUT_SHADER_TEST) ||
@@ -87,8 +89,9 @@ struct import_key import_key(const struct input *input, const struct import_opti
 {
     struct arena scratch = {0};
     struct buffer hashes = {.arena = &scratch};
-    const char *texts[] = {import_code_hash, tool_versions,  input->name,
-                           options->stage,   options->entry, options->no_value_numbering ? "" : NULL};
+    const char *texts[] = {import_code_hash, tool_versions,
+                           input->name,      options->stage,
+                           options->entry,   options->no_value_numbering ? "" : NULL};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         add_text(&hashes, texts[i]);
     add_list(&hashes, options->defines);

@@ -23,7 +23,7 @@ struct input {
     bool built_in;
     enum input_format format;
     uint64_t offset, size; /* of a piece's records */
-    const char *problem;   /* why it cannot be read, or NULL; importing it then gives this failure */
+    const char *problem; /* why it cannot be read, or NULL; importing it then gives this failure */
 };
 
 typedef ARRAY(struct input) input_array;

@@ -158,7 +158,8 @@ bool specialize(struct arena *arena, const char *name, const struct spirv_outlin
     };
     struct buffer values = {.arena = arena}, defaulted = {.arena = arena};
     struct interner seen = {.arena = arena}; /* glslang gives one id to several constants */
-    const struct setting **chosen = arena_new(arena, const struct setting *, outline->constants.count);
+    const struct setting **chosen =
+        arena_new(arena, const struct setting *, outline->constants.count);
     ARRAY(const struct spirv_constant *) distinct = {0};
     for (uint32_t i = 0; i < outline->constants.count; i++) {
         const struct spirv_constant *constant = &outline->constants.items[i];

@@ -30,7 +30,8 @@ struct specialization {
     const char *defaulted; /* the ids that nobody set, between commas */
 };
 
-/* Refuses an unknown name and a value that does not fit its constant's type. `name` is the shader's, for messages. */
+/* Refuses an unknown name and a value that does not fit its constant's type. `name` is the
+ * shader's, for messages. */
 bool specialize(struct arena *arena, const char *name, const struct spirv_outline *outline,
                 settings constants, struct specialization *result, struct error *error);
 

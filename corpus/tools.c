@@ -75,7 +75,8 @@ bool tool_run(struct arena *arena, const char *name, struct process *process,
     return failure_because(failure, "crash", tool);
 }
 
-/* The first line of a tool's "error: line 12: cause" or "error: 12: 3: cause", from the cause on. */
+/* The first line of a tool's "error: line 12: cause" or "error: 12: 3: cause", from the cause on.
+ */
 static const char *complaint_of(struct arena *arena, const struct process *process)
 {
     const char *text = strstr(process->errors.data, "error: ");

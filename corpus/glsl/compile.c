@@ -11,7 +11,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define COMMON_FLAGS "glslangValidator -l -g --quiet --auto-map-locations --auto-map-bindings -I/dev/fd "
+#define COMMON_FLAGS \
+    "glslangValidator -l -g --quiet --auto-map-locations --auto-map-bindings -I/dev/fd "
 #define VULKAN_FLAGS COMMON_FLAGS "-V --target-env vulkan1.2"
 #define OPENGL_FLAGS COMMON_FLAGS "-G --target-env spirv1.3"
 
@@ -62,7 +63,8 @@ const char *glsl_declared_stage(const struct glsl_sources *sources)
 static void write_start(struct buffer *out, const struct attempt *attempt)
 {
     const struct glsl_request *request = attempt->request;
-    struct glsl_version version = version_of(attempt->sources->list.items[0].text, request->version);
+    struct glsl_version version =
+        version_of(attempt->sources->list.items[0].text, request->version);
     if (attempt->opengl)
         opengl_write_start(out, attempt->opengl, request->stage);
     else
@@ -115,7 +117,8 @@ static bool write_source(const struct attempt *attempt, uint32_t index)
         write_start(&out, attempt);
     else
         buffer_printf(&out, "#ifndef included_once_%u\n", index);
-    buffer_printf(&out, "#line %u \"" ALIAS "%u\"\n", attempt->sources->list.items[index].first_line, index);
+    buffer_printf(&out, "#line %u \"" ALIAS "%u\"\n",
+                  attempt->sources->list.items[index].first_line, index);
     write_lines(&out, attempt, index);
     buffer_puts(&out, is_part ? "\n" : "\n#endif\n");
     return write(attempt->files.items[index], out.data, out.size) == (ssize_t)out.size;
@@ -196,7 +199,8 @@ bool glsl_compile(const struct glsl_sources *sources, const struct glsl_request 
 {
     struct glsl_version version = version_of(sources->list.items[0].text, request->version);
     for (uint32_t i = 1; i < sources->part_count; i++)
-        version.number = MAX(version.number, version_of(sources->list.items[i].text, version).number);
+        version.number =
+            MAX(version.number, version_of(sources->list.items[i].text, version).number);
     struct attempt vulkan = {.sources = sources, .request = request}, opengl = vulkan;
     bool may_be_vulkan = !request->opengl_only && !version.compatibility &&
                          version.number >= (version.es ? 310 : 140);

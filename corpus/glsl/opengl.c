@@ -12,13 +12,30 @@ static const struct {
     const char *word;
     unsigned version;
 } LATER_WORDS[] = {
-    {"texture", 130},   {"textureLod", 130}, {"textureProj", 130},   {"textureGrad", 130},
-    {"flat", 130},      {"smooth", 130},     {"noperspective", 130}, {"layout", 140},
-    {"sample", 400},    {"patch", 400},      {"precise", 400},       {"subroutine", 400},
-    {"coherent", 420},  {"restrict", 420},   {"readonly", 420},      {"writeonly", 420},
-    {"resource", 420},  {"buffer", 430},     {"shared", 430},
+    {"texture", 130},
+    {"textureLod", 130},
+    {"textureProj", 130},
+    {"textureGrad", 130},
+    {"flat", 130},
+    {"smooth", 130},
+    {"noperspective", 130},
+    {"layout", 140},
+    {"sample", 400},
+    {"patch", 400},
+    {"precise", 400},
+    {"subroutine", 400},
+    {"coherent", 420},
+    {"restrict", 420},
+    {"readonly", 420},
+    {"writeonly", 420},
+    {"resource", 420},
+    {"buffer", 430},
+    {"shared", 430},
     /* Reserved, but drivers for old versions take them. */
-    {"filter", 130},    {"active", 130},     {"common", 130},        {"partition", 130},
+    {"filter", 130},
+    {"active", 130},
+    {"common", 130},
+    {"partition", 130},
 };
 
 static bool is_type(const char *word)
@@ -109,8 +126,8 @@ void opengl_write_start(struct buffer *out, const struct opengl_dialect *dialect
         buffer_printf(out, "#version %u es\n", dialect->version.number);
         return;
     }
-    buffer_printf(out, "#version %u\n#define stage_is_%s\n%s", raised_version(dialect, stage), stage,
-                  dialect->version.es ? "#define was_GL_ES 1\n" : "");
+    buffer_printf(out, "#version %u\n#define stage_is_%s\n%s", raised_version(dialect, stage),
+                  stage, dialect->version.es ? "#define was_GL_ES 1\n" : "");
     for (const char *line = embedded(OLD_BUILT_INS).data; *line; line = line_after(line))
         if (is_needed(dialect, line))
             buffer_append(out, line, (size_t)(line_after(line) - line));

@@ -45,8 +45,8 @@ static bool write_modules(struct arena *arena, const char *path, const char *fol
     }
     if (!found.count)
         return fail_at(error, path, 0, "holds no SPIR-V module");
-    return written || fail_at(error, path, 0, "none of its %u modules is valid and selected",
-                              found.count);
+    return written ||
+           fail_at(error, path, 0, "none of its %u modules is valid and selected", found.count);
 }
 
 static enum exit_status run(const struct arguments *arguments, struct error *error)

@@ -27,7 +27,10 @@ SELECTION = {
         rf"mul_mat_vec_id_(f16|{COMMON})_f32_f32_subgroup_no_shmem",
         r"mul_mat_vec_(nc|p021)_f16_f32",
     ],
-    "ggml-attention": [r"flash_attn_f32_f16(_f16acc|_fp32|_int8)?", r"fa_(mask_opt|split_k_reduce)"],
+    "ggml-attention": [
+        r"flash_attn_f32_f16(_f16acc|_fp32|_int8)?",
+        r"fa_(mask_opt|split_k_reduce)",
+    ],
     "ggml-other": [
         rf"dequant_{QUANTIZED}",
         rf"get_rows_{COMMON}_f32",
@@ -46,7 +49,23 @@ SELECTION = {
 # From id 0 up. Where the program makes a pipeline for each shape, these are a common shape's.
 # A kernel without a row runs with its defaults.
 OTHER_CONSTANTS = {
-    r"conv(2d|_transpose_2d)_(f16_)?f32_unroll": [256, 128, 16, 128, 8, 0, 4, 1, 1, 1, 1, 1, 1, 3, 3],
+    r"conv(2d|_transpose_2d)_(f16_)?f32_unroll": [
+        256,
+        128,
+        16,
+        128,
+        8,
+        0,
+        4,
+        1,
+        1,
+        1,
+        1,
+        1,
+        1,
+        3,
+        3,
+    ],
     r"(soft_max|soft_max_back|argmax|sum_rows|im2col)_f32|fa_split_k_reduce": [LANES],
     r"quantize_q8_1_x4": [LANES],
     r"soft_max_large._f32": [128, 4],

@@ -44,9 +44,10 @@ static const char *put(struct folder *folder, const char *name, const char *text
 TEST(names_give_stages)
 {
     static const char *const CASES[][2] = {
-        {"a.frag", "frag"},      {"x/A.FRAG", "frag"},  {"a.frag.glsl", "frag"}, {"a.vs", "vert"},
-        {"vertex.glsl", "vert"}, {"a_cs.glsl", "comp"}, {"a.cs", "none"},        {"frag", "none"},
-        {"x.frag/a.glsl", "none"}, {"a.frag.ini", "none"},
+        {"a.frag", "frag"},     {"x/A.FRAG", "frag"},    {"a.frag.glsl", "frag"},
+        {"a.vs", "vert"},       {"vertex.glsl", "vert"}, {"a_cs.glsl", "comp"},
+        {"a.cs", "none"},       {"frag", "none"},        {"x.frag/a.glsl", "none"},
+        {"a.frag.ini", "none"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         const char *stage = stage_of_name(CASES[i][0]);
@@ -94,8 +95,8 @@ TEST(constants_take_their_types)
               error);
     assert_string_equal(result.values, "0:true 1:-128 2:16 ");
     assert_string_equal(result.defaulted, "3");
-    static const char *const REFUSED[] = {"0 = 2",   "1 = 128", "1 = -129", "2 = -1",
-                                          "2 = 1.5", "3 = 1,5", "3 = true", "a b = 1", "row = 1"};
+    static const char *const REFUSED[] = {"0 = 2",   "1 = 128",  "1 = -129", "2 = -1", "2 = 1.5",
+                                          "3 = 1,5", "3 = true", "a b = 1",  "row = 1"};
     for (size_t i = 0; i < COUNT_OF(REFUSED); i++) {
         const char *text = arena_printf(&arena, "[constants]\n%s", REFUSED[i]);
         assert_false(specialize_with(&arena, text, &result, &error));
@@ -132,8 +133,12 @@ static void a_key_changes_with_all_that_decides_an_import(void **state)
     struct input input = input_at(arena, put(folder, "a.frag", "#include \"x/b.h\"\n"));
     struct import_options options = {0};
     static const char *const EDITS[][2] = {
-        {"x/b.h", "#include \"c.h\"\n"}, {"c.h", "1"}, {"x/c.h", "1"}, {"x/c.h", "2"},
-        {"a.frag.ini", "[trips]\n"},     {"a.frag", "\n#include \"x/b.h\"\n"},
+        {"x/b.h", "#include \"c.h\"\n"},
+        {"c.h", "1"},
+        {"x/c.h", "1"},
+        {"x/c.h", "2"},
+        {"a.frag.ini", "[trips]\n"},
+        {"a.frag", "\n#include \"x/b.h\"\n"},
     };
     struct import_key key = import_key(&input, &options, "1");
     for (size_t i = 0; i < COUNT_OF(EDITS); i++) {
