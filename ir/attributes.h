@@ -23,7 +23,7 @@
     X(access, "plain readonly volatile uniform", "readonly: nothing writes it; volatile: each access counts; uniform: an input that is the same in all lanes") \
     X(operation, "none iadd imul smin smax umin umax and or xor fadd fmul fmin fmax exchange compare_exchange", "what an atomic or a reduction computes") \
     X(name, TEXT_ATTRIBUTE, "the SPIR-V name of a built-in, or of what the instruction stands for") \
-    X(unroll, "unsaid always never", "on a loop's phis during import: what its source asks for") \
+    X(unroll, "unsaid always never", "on a loop header's terminator, during import: what its source asks for") \
     X(early, NULL, "1 if no result may overlap an operand") \
     X(fixed, NULL, "1 plus the first register of the results or, without results, of the operands, which lie side by side") \
     X(file, TEXT_ATTRIBUTE, "the source file") \

@@ -8,8 +8,9 @@ static void emit(struct lowering *l, enum opcode opcode)
 
 static void end_block(struct lowering *l, enum opcode opcode, const struct operand *operands, uint32_t count)
 {
-    build(&l->b, opcode, (struct attributes){0}, 0, operands, count);
+    build(&l->b, opcode, (struct attributes){.unroll = l->unroll}, 0, operands, count);
     l->b.block = NONE;
+    l->unroll = UNROLL_UNSAID;
 }
 
 static struct operand target(struct lowering *l, uint32_t at)
@@ -69,16 +70,6 @@ void complete_phis(struct lowering *l)
     }
 }
 
-static void mark_loop(struct lowering *l, enum unroll wish)
-{
-    struct draft *draft = l->b.draft;
-    id_array header = draft->blocks.items[l->b.block].instructions;
-    spend(l, header.count);
-    for_each_id (i, header)
-        if (draft->instructions.items[i].opcode == OP_PHI)
-            draft->instructions.items[i].attributes.unroll = wish;
-}
-
 static void lower_emit(struct lowering *l)
 {
     const char *name = grammar_instruction(l->in.opcode)->name;
@@ -135,7 +126,7 @@ bool lower_control(struct lowering *l)
         return true;
     case SpvOpLoopMerge:
         if (word(l, 3) & (SpvLoopControlUnrollMask | SpvLoopControlDontUnrollMask))
-            mark_loop(l, word(l, 3) & SpvLoopControlUnrollMask ? UNROLL_ALWAYS : UNROLL_NEVER);
+            l->unroll = word(l, 3) & SpvLoopControlUnrollMask ? UNROLL_ALWAYS : UNROLL_NEVER;
         return true;
     case SpvOpSelectionMerge:
     case SpvOpAssumeTrueKHR:

@@ -89,6 +89,7 @@ struct lowering {
     struct spirv_instruction in; /* being lowered */
     struct entity *result;       /* its result, with the scalars to fill, or NULL */
     unsigned bits;               /* the size at which unary, binary and ternary work */
+    enum unroll unroll; /* for the terminator of the current block */
 
     ARRAY(struct pending_phi) phis;
     id_array private_words; /* of each variable; NONE where it must stay in memory */

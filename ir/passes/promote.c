@@ -139,11 +139,8 @@ static void add_phi(struct promoter *p, block_id block, uint32_t slot)
 {
     struct ids from = predecessors_of(p->f, block);
     struct operand *operands = arena_new(p->arena, struct operand, 2 * from.count);
-    struct attributes attributes = {0};
-    if (is_phi(p->f, p->f->blocks[block].first))
-        attributes.unroll = p->f->attributes[p->f->blocks[block].first].unroll;
     p->b.block = NONE;
-    build(&p->b, OP_PHI, attributes, 1, operands, 2 * from.count);
+    build(&p->b, OP_PHI, (struct attributes){0}, 1, operands, 2 * from.count);
     array_push(p->arena, &p->phis[block], (struct slot_phi){slot, p->b.draft->instructions.count - 1});
     p->steps += 2 * from.count;
 }

@@ -54,7 +54,9 @@ static bool is_counter(const struct function *f, instruction_id phi)
 /* The most trips at which the loop is unrolled. */
 static uint32_t trip_limit(const struct function *f, block_id header, const bool *is_index)
 {
-    enum unroll wish = f->attributes[f->blocks[header].first].unroll;
+    enum unroll wish = f->attributes[f->blocks[header].terminator].unroll;
+    if (!is_phi(f, f->blocks[header].first))
+        return 0;
     if (wish != UNROLL_UNSAID)
         return wish == UNROLL_ALWAYS ? MAX_UNROLLED_TRIPS : 0;
     for_each_phi (phi, f, header)
@@ -205,8 +207,8 @@ static void peel(struct unroller *u, loop_id loop, struct ids blocks)
     uint32_t phi_count = f->blocks[header].first_non_phi - first;
     operand_array *entering = arena_new(u->arena, operand_array, phi_count);
     operand_array *own = arena_new(u->arena, operand_array, phi_count);
+    draft->instructions.items[f->blocks[header].terminator].attributes.unroll = UNROLL_NEVER;
     for_each_phi (i, f, header) {
-        draft->instructions.items[i].attributes.unroll = UNROLL_NEVER;
         append_pairs(u, &entering[i - first], draft->instructions.items[i], loop, false);
         append_pairs(u, &own[i - first], draft->instructions.items[i], loop, true);
     }

@@ -182,14 +182,14 @@ TEST(a_variable_of_constants_is_a_table)
     function_free(f);
 }
 
-#define LOOP_WITH_TWO_EXITS(wish) \
-    FUNCTION("%zero = const 0\njmp @head\n@head\n%i = phi @entry %zero, @latch %next " wish "\n" \
-             "%v = load %i\n%more = ult %i, 1\nbr %more, @body, @done\n@body\nbr %v, @early, @latch\n" \
+#define LOOP_WITH_TWO_EXITS \
+    FUNCTION("%zero = const 0\njmp @head\n@head\n%i = phi @entry %zero, @latch %next\n" \
+             "%v = load %i\n%more = ult %i, 1\nbr %more, @body, @done unroll=always\n@body\nbr %v, @early, @latch\n" \
              "@latch\n%next = iadd %i, 1\njmp @head\n@early\njmp @exit\n@done\njmp @exit\n@exit\nret %v\n")
 
 TEST(an_unrolled_loop_hands_on_the_value_of_the_trip_that_left)
 {
-    assert_function(cleaned(LOOP_WITH_TWO_EXITS("unroll=always"), 0),
+    assert_function(cleaned(LOOP_WITH_TWO_EXITS, 0),
                     FUNCTION("%v0 = load 0\nbr %v0, @early, @second\n@early\njmp @exit\n"
                              "@second\n%v1 = load 0 offset=1\njmp @exit\n@exit\n%v = phi @early %v0, @second %v1\nret %v\n"));
 }
