@@ -79,9 +79,10 @@ void escape_word(struct buffer *out, const char *text)
 
 void escape_gnuplot(struct buffer *out, const char *text)
 {
-    /* Backquotes and macros are expanded before octal escapes are. */
+    /* Backquotes and macros are expanded before octal escapes are. One that starts with a zero
+     * takes four digits. */
     buffer_puts(out, "\"");
-    escape(out, text, "\"'`\\@#${};", "\\%03o");
+    escape(out, text, "\"'`\\@#${};", "\\%04o");
     buffer_puts(out, "\"");
 }
 

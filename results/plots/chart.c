@@ -156,6 +156,23 @@ static void write_legend(struct buffer *out, const struct chart *chart, struct l
                                    "entries", buffer_bytes(&entries).data, NULL});
 }
 
+/* gnuplot's SVG terminal passes on character references, and "]]>", which XML forbids. These are
+ * the two as escape_gnuplot writes them, and references that stand for their text. */
+static struct bytes guard_for_svg(struct arena *arena, const char *script)
+{
+    static const char *const replacements[][2] = {{"&\\0043x", "&\\0043x26\\0073\\0043x"},
+                                                  {"]]>", "]]&\\0043x3E\\0073"}};
+    for (size_t i = 0; i < COUNT_OF(replacements); i++) {
+        struct buffer out = {.arena = arena};
+        const char *unsafe = replacements[i][0];
+        for (const char *at; (at = strstr(script, unsafe)); script = at + strlen(unsafe))
+            buffer_printf(&out, "%.*s%s", (int)(at - script), script, replacements[i][1]);
+        buffer_puts(&out, script);
+        script = out.data;
+    }
+    return (struct bytes){script, strlen(script)};
+}
+
 bool chart_script(const struct chart *chart, enum image_format format, struct bytes *script,
                   struct error *error)
 {
@@ -184,7 +201,7 @@ bool chart_script(const struct chart *chart, enum image_format format, struct by
     if (chart->legend_style)
         write_legend(&out, chart, layout);
     buffer_puts(&out, "unset multiplot\n");
-    *script = buffer_bytes(&out);
+    *script = format == IMAGE_SVG ? guard_for_svg(arena, out.data) : buffer_bytes(&out);
     return true;
 }
 

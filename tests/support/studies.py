@@ -5,7 +5,7 @@ import sqlite3
 # Names that mean something in SQL, gnuplot, HTML, LaTeX, Markdown, a shell or a spreadsheet.
 ODD_NAMES = [
     "it's \"quoted\"",
-    "`touch marker`",
+    "`touch marker` ]]> \\U+41",
     "100%s_done^2 #1 $x$ ~ {a} \\b|c",
     "<b>bold</b> &amp; &#x41; </script>",
     "=1+1",
@@ -33,6 +33,7 @@ def make_study(spillbench, path, cells):
         {**db.execute(f"SELECT * FROM {table}").fetchone(), "id": None}
         for table in ("settings", "configurations", "functions", "cells")
     )
+    model.update(executed_spills=None, executed_fills=None)
     curve = dict(db.execute("SELECT * FROM curve_parts").fetchone())
     for table in "latest cells curve_parts sweep_inputs sweep_configurations inputs paths".split():
         db.execute(f"DELETE FROM {table}")
