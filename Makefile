@@ -135,7 +135,7 @@ $(LIBRARY) $(SUPPORT):
 	@$(AR) rcsT $@ $^
 
 $(TESTS): %: %.o $(SUPPORT) $(LIBRARY)
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $< $(SUPPORT) -Wl,--whole-archive $(LIBRARY) -Wl,--no-whole-archive -lcmocka $(LIBRARIES)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBRARIES)
 
 $(FUZZ_SOURCES:%.c=$(BUILD)/%): %: %.o $(LIBRARY)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)

@@ -9,10 +9,8 @@ files() {
 }
 
 # The examples include the header that is installed.
-if [ -x scripts/plugin-header.sh ]; then
-    mkdir -p build/include
-    scripts/plugin-header.sh >build/include/spillbench.h
-fi
+mkdir -p build/include
+scripts/plugin-header.sh >build/include/spillbench.h
 set -- "$@" -Ibuild/include
 
 files '\.[ch]$' | xargs -r clang-format --dry-run -Werror

@@ -9,16 +9,14 @@
     X(braun_hack)     \
     X(hack_thesis) X(linear_scan) X(everywhere) X(linear_split) X(colouring) X(priced) X(optimal)
 
-#define X(name) extern const struct strategy name##_strategy __attribute__((weak));
+#define X(name) extern const struct strategy name##_strategy;
 STRATEGIES(X)
 #undef X
 
 strategy_table builtin_strategies(struct arena *arena)
 {
     strategy_table table = {0};
-#define X(name)           \
-    if (&name##_strategy) \
-        array_push(arena, &table, &name##_strategy);
+#define X(name) array_push(arena, &table, &name##_strategy);
     STRATEGIES(X)
 #undef X
     return table;

@@ -58,6 +58,6 @@ enum exit_status write_output(const struct arguments *arguments, struct bytes co
                               struct error *error);
 
 /* All commands, ending in NULL. */
-const struct command *const *all_commands(struct arena *arena);
+extern const struct command *const all_commands[];
 
 #endif

@@ -21,12 +21,12 @@ static flag_array flags_of(struct arena *arena, const struct command *command)
     return flags;
 }
 
-static void print_overview(struct arena *arena, FILE *stream)
+static void print_overview(FILE *stream)
 {
     fputs("spillbench compares register spilling strategies on real shaders.\n\n"
           "Usage: spillbench COMMAND [OPTION]...\n\n",
           stream);
-    for (const struct command *const *row = all_commands(arena); *row; row++)
+    for (const struct command *const *row = all_commands; *row; row++)
         fprintf(stream, "  %-10s %s\n", (*row)->name, (*row)->summary);
     fputs("\n'spillbench COMMAND --help' gives a command's options and an example.\n", stream);
 }
@@ -105,13 +105,12 @@ static bool parse_flags(struct arguments *arguments, int argc, char **argv, stru
 static const struct command *find_command(struct arena *arena, const char *name,
                                           struct error *error)
 {
-    const struct command *const *commands = all_commands(arena);
     string_array names = {0};
-    for (const struct command *const *row = commands; *row; row++)
+    for (const struct command *const *row = all_commands; *row; row++)
         array_push(arena, &names, (*row)->name);
     uint32_t row = names_find((struct names){names.items, names.count, sizeof *names.items},
                               "command", name, error);
-    return row == NONE ? NULL : commands[row];
+    return row == NONE ? NULL : all_commands[row];
 }
 
 static enum exit_status run_command_line(struct arguments *arguments, int argc, char **argv,
@@ -120,7 +119,7 @@ static enum exit_status run_command_line(struct arguments *arguments, int argc, 
     struct arena *arena = arguments->arena;
     if (argc < 2 || !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") ||
         !strcmp(argv[1], "help")) {
-        print_overview(arena, argc < 2 ? stderr : stdout);
+        print_overview(argc < 2 ? stderr : stdout);
         return argc < 2 ? EXIT_USAGE : EXIT_OK;
     }
     if (strcmp(argv[1], "--version") == 0) {

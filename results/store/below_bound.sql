@@ -2,8 +2,8 @@
 -- is a function, a k, a target's text, the code, and each axis but the strategy and the budget.
 WITH problems AS MATERIALIZED (
     SELECT g.id, s.strategy, dense_rank() OVER (
-        ORDER BY g.target_id, g.code, s.schedule, s.remat, s.freq, s.value_numbering, s.wide,
-            CASE s.schedule WHEN 'search' THEN g.id END) AS problem
+        ORDER BY g.target_id, g.code, s.schedule, s.remat, s.freq, s.value_numbering, s.wide)
+        AS problem
     FROM configurations g JOIN settings s ON s.id = g.setting_id
     WHERE NOT g.outside
 ), bounds AS MATERIALIZED (
