@@ -3,7 +3,8 @@
 static bool is_never_written(const struct attributes *attributes)
 {
     return attributes->access == ACCESS_READONLY || attributes->space == SPACE_UNIFORM ||
-           attributes->space == SPACE_PUSH || attributes->space == SPACE_INPUT || attributes->space == SPACE_CONSTANT;
+           attributes->space == SPACE_PUSH || attributes->space == SPACE_INPUT ||
+           attributes->space == SPACE_CONSTANT;
 }
 
 unsigned effects_of(enum opcode opcode, const struct attributes *attributes)

@@ -47,8 +47,8 @@ enum space {
     SPACE_SHARED,
     SPACE_PRIVATE,
     SPACE_GLOBAL, /* reached by a buffer device address */
-    /* A built-in has a `name`, and its components are 4 bytes apart. Any other input or output is at
-     * 16 times its location plus 4 times its component. */
+    /* A built-in has a `name`, and its components are 4 bytes apart. Any other input or output is
+     * at 16 times its location plus 4 times its component. */
     SPACE_INPUT,
     SPACE_OUTPUT,
     SPACE_IMAGE,

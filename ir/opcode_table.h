@@ -3,8 +3,8 @@
  * Operands are a, b, c and d, each of `bits` bits (n below) unless the row says otherwise. A number
  * of at most 32 bits lies in one word with zeros above it, and one of 64 bits in two words, low
  * word first. A boolean is 0 or 1, and has bits=1. Integers wrap. Floats are IEEE 754 and round to
- * nearest even. An arithmetic result has n bits, but one bit with OPCODE_COMPARES and `to` bits with
- * OPCODE_CONVERTS. */
+ * nearest even. An arithmetic result has n bits, but one bit with OPCODE_COMPARES and `to` bits
+ * with OPCODE_CONVERTS. */
 #ifndef IR_OPCODE_TABLE_H
 #define IR_OPCODE_TABLE_H
 

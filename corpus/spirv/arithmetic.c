@@ -11,39 +11,74 @@ struct direct {
 };
 
 static const struct direct direct_rows[] = {
-    [SpvOpConvertFToU] = {OP_F2U, 0}, [SpvOpConvertFToS] = {OP_F2S, 0},
-    [SpvOpConvertSToF] = {OP_S2F, 0}, [SpvOpConvertUToF] = {OP_U2F, 0},
-    [SpvOpUConvert] = {OP_U2U, 0}, [SpvOpSConvert] = {OP_S2S, 0}, [SpvOpFConvert] = {OP_F2F, 0},
-    [SpvOpConvertPtrToU] = {OP_U2U, 0}, [SpvOpConvertUToPtr] = {OP_U2U, 0},
-    [SpvOpFNegate] = {OP_FNEG, 0}, [SpvOpIAdd] = {OP_IADD, 0}, [SpvOpFAdd] = {OP_FADD, 0},
-    [SpvOpISub] = {OP_ISUB, 0}, [SpvOpFSub] = {OP_FSUB, 0}, [SpvOpIMul] = {OP_IMUL, 0},
-    [SpvOpFMul] = {OP_FMUL, 0}, [SpvOpUDiv] = {OP_UDIV, 0}, [SpvOpSDiv] = {OP_SDIV, 0},
-    [SpvOpUMod] = {OP_UREM, 0}, [SpvOpSRem] = {OP_SREM, 0},
-    [SpvOpVectorTimesScalar] = {OP_FMUL, 0}, [SpvOpMatrixTimesScalar] = {OP_FMUL, 0},
-    [SpvOpLogicalEqual] = {OP_XOR, NEGATED}, [SpvOpLogicalNotEqual] = {OP_XOR, 0},
-    [SpvOpLogicalOr] = {OP_OR, 0}, [SpvOpLogicalAnd] = {OP_AND, 0}, [SpvOpLogicalNot] = {OP_NOT, 0},
-    [SpvOpIEqual] = {OP_IEQ, 0}, [SpvOpINotEqual] = {OP_INE, 0},
-    [SpvOpUGreaterThan] = {OP_ULT, SWAPPED}, [SpvOpSGreaterThan] = {OP_SLT, SWAPPED},
-    [SpvOpUGreaterThanEqual] = {OP_ULE, SWAPPED}, [SpvOpSGreaterThanEqual] = {OP_SLE, SWAPPED},
-    [SpvOpULessThan] = {OP_ULT, 0}, [SpvOpSLessThan] = {OP_SLT, 0},
-    [SpvOpULessThanEqual] = {OP_ULE, 0}, [SpvOpSLessThanEqual] = {OP_SLE, 0},
-    [SpvOpFOrdEqual] = {OP_FEQ, 0}, [SpvOpFUnordEqual] = {OP_FLG, NEGATED},
-    [SpvOpFOrdNotEqual] = {OP_FLG, 0}, [SpvOpFUnordNotEqual] = {OP_FNE, 0},
-    [SpvOpFOrdLessThan] = {OP_FLT, 0}, [SpvOpFUnordLessThan] = {OP_FLE, SWAPPED | NEGATED},
-    [SpvOpFOrdGreaterThan] = {OP_FLT, SWAPPED}, [SpvOpFUnordGreaterThan] = {OP_FLE, NEGATED},
-    [SpvOpFOrdLessThanEqual] = {OP_FLE, 0}, [SpvOpFUnordLessThanEqual] = {OP_FLT, SWAPPED | NEGATED},
-    [SpvOpFOrdGreaterThanEqual] = {OP_FLE, SWAPPED}, [SpvOpFUnordGreaterThanEqual] = {OP_FLT, NEGATED},
-    [SpvOpBitwiseOr] = {OP_OR, 0}, [SpvOpBitwiseXor] = {OP_XOR, 0}, [SpvOpBitwiseAnd] = {OP_AND, 0},
-    [SpvOpNot] = {OP_NOT, 0}, [SpvOpBitReverse] = {OP_BIT_REVERSE, 0}, [SpvOpBitCount] = {OP_BIT_COUNT, 0},
-    [SpvOpShiftRightLogical] = {OP_USHR, 0}, [SpvOpShiftRightArithmetic] = {OP_SSHR, 0},
-    [SpvOpShiftLeftLogical] = {OP_SHL, 0}, [SpvOpBitFieldInsert] = {OP_BFI, 0},
-    [SpvOpBitFieldSExtract] = {OP_SBFE, 0}, [SpvOpBitFieldUExtract] = {OP_UBFE, 0},
+    [SpvOpConvertFToU] = {OP_F2U, 0},
+    [SpvOpConvertFToS] = {OP_F2S, 0},
+    [SpvOpConvertSToF] = {OP_S2F, 0},
+    [SpvOpConvertUToF] = {OP_U2F, 0},
+    [SpvOpUConvert] = {OP_U2U, 0},
+    [SpvOpSConvert] = {OP_S2S, 0},
+    [SpvOpFConvert] = {OP_F2F, 0},
+    [SpvOpConvertPtrToU] = {OP_U2U, 0},
+    [SpvOpConvertUToPtr] = {OP_U2U, 0},
+    [SpvOpFNegate] = {OP_FNEG, 0},
+    [SpvOpIAdd] = {OP_IADD, 0},
+    [SpvOpFAdd] = {OP_FADD, 0},
+    [SpvOpISub] = {OP_ISUB, 0},
+    [SpvOpFSub] = {OP_FSUB, 0},
+    [SpvOpIMul] = {OP_IMUL, 0},
+    [SpvOpFMul] = {OP_FMUL, 0},
+    [SpvOpUDiv] = {OP_UDIV, 0},
+    [SpvOpSDiv] = {OP_SDIV, 0},
+    [SpvOpUMod] = {OP_UREM, 0},
+    [SpvOpSRem] = {OP_SREM, 0},
+    [SpvOpVectorTimesScalar] = {OP_FMUL, 0},
+    [SpvOpMatrixTimesScalar] = {OP_FMUL, 0},
+    [SpvOpLogicalEqual] = {OP_XOR, NEGATED},
+    [SpvOpLogicalNotEqual] = {OP_XOR, 0},
+    [SpvOpLogicalOr] = {OP_OR, 0},
+    [SpvOpLogicalAnd] = {OP_AND, 0},
+    [SpvOpLogicalNot] = {OP_NOT, 0},
+    [SpvOpIEqual] = {OP_IEQ, 0},
+    [SpvOpINotEqual] = {OP_INE, 0},
+    [SpvOpUGreaterThan] = {OP_ULT, SWAPPED},
+    [SpvOpSGreaterThan] = {OP_SLT, SWAPPED},
+    [SpvOpUGreaterThanEqual] = {OP_ULE, SWAPPED},
+    [SpvOpSGreaterThanEqual] = {OP_SLE, SWAPPED},
+    [SpvOpULessThan] = {OP_ULT, 0},
+    [SpvOpSLessThan] = {OP_SLT, 0},
+    [SpvOpULessThanEqual] = {OP_ULE, 0},
+    [SpvOpSLessThanEqual] = {OP_SLE, 0},
+    [SpvOpFOrdEqual] = {OP_FEQ, 0},
+    [SpvOpFUnordEqual] = {OP_FLG, NEGATED},
+    [SpvOpFOrdNotEqual] = {OP_FLG, 0},
+    [SpvOpFUnordNotEqual] = {OP_FNE, 0},
+    [SpvOpFOrdLessThan] = {OP_FLT, 0},
+    [SpvOpFUnordLessThan] = {OP_FLE, SWAPPED | NEGATED},
+    [SpvOpFOrdGreaterThan] = {OP_FLT, SWAPPED},
+    [SpvOpFUnordGreaterThan] = {OP_FLE, NEGATED},
+    [SpvOpFOrdLessThanEqual] = {OP_FLE, 0},
+    [SpvOpFUnordLessThanEqual] = {OP_FLT, SWAPPED | NEGATED},
+    [SpvOpFOrdGreaterThanEqual] = {OP_FLE, SWAPPED},
+    [SpvOpFUnordGreaterThanEqual] = {OP_FLT, NEGATED},
+    [SpvOpBitwiseOr] = {OP_OR, 0},
+    [SpvOpBitwiseXor] = {OP_XOR, 0},
+    [SpvOpBitwiseAnd] = {OP_AND, 0},
+    [SpvOpNot] = {OP_NOT, 0},
+    [SpvOpBitReverse] = {OP_BIT_REVERSE, 0},
+    [SpvOpBitCount] = {OP_BIT_COUNT, 0},
+    [SpvOpShiftRightLogical] = {OP_USHR, 0},
+    [SpvOpShiftRightArithmetic] = {OP_SSHR, 0},
+    [SpvOpShiftLeftLogical] = {OP_SHL, 0},
+    [SpvOpBitFieldInsert] = {OP_BFI, 0},
+    [SpvOpBitFieldSExtract] = {OP_SBFE, 0},
+    [SpvOpBitFieldUExtract] = {OP_UBFE, 0},
 };
 
 /* From this operand on, an opcode takes counts of bits, which are one word. */
 static int first_count_operand(enum opcode opcode)
 {
-    if (opcode == OP_SHL || opcode == OP_SSHR || opcode == OP_USHR || opcode == OP_SBFE || opcode == OP_UBFE)
+    if (opcode == OP_SHL || opcode == OP_SSHR || opcode == OP_USHR || opcode == OP_SBFE ||
+        opcode == OP_UBFE)
         return 1;
     return opcode == OP_BFI ? 2 : MAX_EVALUATED_OPERANDS;
 }
@@ -55,7 +90,8 @@ static void lower_direct_as(struct lowering *l, struct direct row, uint32_t firs
     for (uint32_t i = 0; i < l->result->type->scalars; i++) {
         struct expression e = {row.opcode, argument(l, first)->type->bits, to, {{0}}};
         for (int o = 0; o < info->operands; o++) {
-            const struct entity *value = argument(l, first + (uint32_t)(row.how & SWAPPED ? 1 - o : o));
+            const struct entity *value =
+                argument(l, first + (uint32_t)(row.how & SWAPPED ? 1 - o : o));
             e.operands[o] = scalar(l, value, i);
             if (o >= first_count_operand(row.opcode))
                 e.operands[o] = convert(l, OP_U2U, e.operands[o], value->type->bits, 32);
@@ -80,7 +116,8 @@ static struct operand signed_modulus(struct lowering *l, struct operand x, struc
     return ternary(l, OP_SELECT, adjust, binary(l, OP_IADD, remainder, y), remainder);
 }
 
-static struct operand float_remainder(struct lowering *l, enum opcode round, struct operand x, struct operand y)
+static struct operand float_remainder(struct lowering *l, enum opcode round, struct operand x,
+                                      struct operand y)
 {
     return binary(l, OP_FSUB, x, binary(l, OP_FMUL, y, unary(l, round, binary(l, OP_FDIV, x, y))));
 }
@@ -110,7 +147,8 @@ static struct operand expanded(struct lowering *l, uint32_t i)
     case SpvOpSMod:
         return signed_modulus(l, x, argument_scalar(l, 4, i));
     default:
-        return float_remainder(l, l->in.opcode == SpvOpFMod ? OP_FFLOOR : OP_FTRUNC, x, argument_scalar(l, 4, i));
+        return float_remainder(l, l->in.opcode == SpvOpFMod ? OP_FFLOOR : OP_FTRUNC, x,
+                               argument_scalar(l, 4, i));
     }
 }
 
@@ -123,7 +161,8 @@ static void lower_extended(struct lowering *l)
         struct operand x = argument_scalar(l, 3, i), y = argument_scalar(l, 4, i), low, high;
         if (opcode == SpvOpIAddCarry || opcode == SpvOpISubBorrow) {
             low = binary(l, opcode == SpvOpIAddCarry ? OP_IADD : OP_ISUB, x, y);
-            high = convert(l, OP_U2U, binary(l, OP_ULT, opcode == SpvOpIAddCarry ? low : x, y), 1, l->bits);
+            high = convert(l, OP_U2U, binary(l, OP_ULT, opcode == SpvOpIAddCarry ? low : x, y), 1,
+                           l->bits);
         } else {
             low = binary(l, OP_IMUL, x, y);
             high = binary(l, opcode == SpvOpUMulExtended ? OP_UMULH : OP_SMULH, x, y);
@@ -163,7 +202,8 @@ bool lower_arithmetic(struct lowering *l)
     case SpvOpAll: {
         struct operand so_far = argument_scalar(l, 3, 0);
         for (uint32_t i = 1; i < argument(l, 3)->type->scalars; i++)
-            so_far = logical(l, opcode == SpvOpAny ? OP_OR : OP_AND, so_far, argument_scalar(l, 3, i));
+            so_far =
+                logical(l, opcode == SpvOpAny ? OP_OR : OP_AND, so_far, argument_scalar(l, 3, i));
         set_result(l, 0, so_far);
         return true;
     }

@@ -38,12 +38,15 @@ static void lower_shuffle(struct lowering *l)
     for (uint32_t at = 5; at < l->in.count; at++) {
         uint32_t i = word(l, at);
         if (i != NONE)
-            set_result(l, at - 5, i < in_first ? argument_scalar(l, 3, i) : argument_scalar(l, 4, i - in_first));
+            set_result(l, at - 5,
+                       i < in_first ? argument_scalar(l, 3, i)
+                                    : argument_scalar(l, 4, i - in_first));
     }
 }
 
 /* `chosen` if the index in word `at` is `i`, else `otherwise`. */
-static struct operand if_index_is(struct lowering *l, uint32_t at, uint32_t i, struct operand chosen, struct operand otherwise)
+static struct operand if_index_is(struct lowering *l, uint32_t at, uint32_t i,
+                                  struct operand chosen, struct operand otherwise)
 {
     l->bits = argument(l, at)->type->bits;
     struct operand is_it = binary(l, OP_IEQ, argument_scalar(l, at, 0), integer(l, i));
@@ -66,7 +69,9 @@ static void lower_select(struct lowering *l)
         refuse(l, "a choice between pointers or images is not supported");
     for (uint32_t i = 0; i < type->scalars; i++) {
         l->bits = scalar_bits(type, i);
-        set_result(l, i, ternary(l, OP_SELECT, argument_scalar(l, 3, i), argument_scalar(l, 4, i), argument_scalar(l, 5, i)));
+        set_result(l, i,
+                   ternary(l, OP_SELECT, argument_scalar(l, 3, i), argument_scalar(l, 4, i),
+                           argument_scalar(l, 5, i)));
     }
 }
 
@@ -113,7 +118,8 @@ bool lower_composite(struct lowering *l)
         return true;
     case SpvOpVectorInsertDynamic:
         for (uint32_t i = 0; i < l->result->type->scalars; i++)
-            set_result(l, i, if_index_is(l, 5, i, argument_scalar(l, 4, 0), argument_scalar(l, 3, i)));
+            set_result(l, i,
+                       if_index_is(l, 5, i, argument_scalar(l, 4, 0), argument_scalar(l, 3, i)));
         return true;
     case SpvOpSelect:
         lower_select(l);

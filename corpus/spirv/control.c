@@ -6,7 +6,8 @@ static void emit(struct lowering *l, enum opcode opcode)
     build(&l->b, opcode, (struct attributes){0}, 0, NULL, 0);
 }
 
-static void end_block(struct lowering *l, enum opcode opcode, const struct operand *operands, uint32_t count)
+static void end_block(struct lowering *l, enum opcode opcode, const struct operand *operands,
+                      uint32_t count)
 {
     build(&l->b, opcode, (struct attributes){.unroll = l->unroll}, 0, operands, count);
     l->b.block = NONE;
@@ -41,10 +42,13 @@ static void lower_phi(struct lowering *l)
     const struct type *type = l->result->type;
     if (type->scalars == 0 && type->kind != TYPE_STRUCT)
         refuse(l, "a choice between pointers or images is not supported");
-    array_push(&l->arena, &l->phis, (struct pending_phi){l->in, type, l->b.draft->instructions.count});
+    array_push(&l->arena, &l->phis,
+               (struct pending_phi){l->in, type, l->b.draft->instructions.count});
     for (uint32_t i = 0; i < type->scalars; i++) {
         unsigned bits = scalar_bits(type, i);
-        set_result(l, i, build(&l->b, OP_PHI, (struct attributes){.bits = bits == 1}, words_for(bits), NULL, 0));
+        set_result(
+            l, i,
+            build(&l->b, OP_PHI, (struct attributes){.bits = bits == 1}, words_for(bits), NULL, 0));
     }
 }
 
@@ -61,7 +65,8 @@ void complete_phis(struct lowering *l)
             struct operand *operands = arena_raw(&draft->arena, struct operand, count);
             for (uint32_t o = 0; o < count; o += 2) {
                 operands[o] = target(l, 4 + o);
-                operands[o + 1] = in_register(&l->b, sized(l, argument_scalar(l, 3 + o, i), bits), words_for(bits));
+                operands[o + 1] = in_register(&l->b, sized(l, argument_scalar(l, 3 + o, i), bits),
+                                              words_for(bits));
             }
             struct draft_instruction *phi = &draft->instructions.items[l->phis.items[p].first + i];
             phi->operands = operands;
@@ -74,7 +79,8 @@ static void lower_emit(struct lowering *l)
 {
     const char *name = grammar_instruction(l->in.opcode)->name;
     struct operand stream = immediate_operand(l->in.count > 1 ? constant_argument(l, 1) : 0);
-    build(&l->b, OP_EMIT, (struct attributes){.name = draft_text(l->b.draft, name)}, 0, &stream, l->in.count > 1);
+    build(&l->b, OP_EMIT, (struct attributes){.name = draft_text(l->b.draft, name)}, 0, &stream,
+          l->in.count > 1);
 }
 
 static bool lower_terminator(struct lowering *l)

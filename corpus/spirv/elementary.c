@@ -30,7 +30,8 @@ static struct operand with_sign_of(struct lowering *l, struct operand magnitude,
 }
 
 /* `angle`, or `from` minus it where the condition holds. */
-static struct operand reflect_if(struct lowering *l, struct operand condition, double from, struct operand angle)
+static struct operand reflect_if(struct lowering *l, struct operand condition, double from,
+                                 struct operand angle)
 {
     return ternary(l, OP_SELECT, condition, binary(l, OP_FSUB, real(l, from), angle), angle);
 }
@@ -65,7 +66,8 @@ static struct operand hyperbolic_tangent(struct lowering *l, struct operand x)
     return quotient(l, numerator, plus(l, e, 1));
 }
 
-static struct operand trigonometric(struct lowering *l, uint32_t function, struct operand x, struct operand y)
+static struct operand trigonometric(struct lowering *l, uint32_t function, struct operand x,
+                                    struct operand y)
 {
     struct operand first;
     switch (function) {
@@ -83,7 +85,10 @@ static struct operand trigonometric(struct lowering *l, uint32_t function, struc
     case GLSLstd450Sinh:
     case GLSLstd450Cosh:
         first = exponential(l, x, 1);
-        return scaled(l, binary(l, function == GLSLstd450Sinh ? OP_FSUB : OP_FADD, first, exponential(l, x, -1)), 0.5);
+        return scaled(
+            l,
+            binary(l, function == GLSLstd450Sinh ? OP_FSUB : OP_FADD, first, exponential(l, x, -1)),
+            0.5);
     case GLSLstd450Tanh:
         return hyperbolic_tangent(l, x);
     case GLSLstd450Asinh:

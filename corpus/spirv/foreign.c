@@ -51,7 +51,8 @@ void lower_foreign(struct lowering *l, const struct grammar_row *row)
         set_result(l, i, value_operand(results[i]));
     }
     /* The extended instructions that graphics shaders use compute, and no more. */
-    if (l->in.opcode == SpvOpExtInst && count > 0 && foreign.operands.count > 0 && !foreign.sees_memory)
+    if (l->in.opcode == SpvOpExtInst && count > 0 && foreign.operands.count > 0 &&
+        !foreign.sees_memory)
         foreign.attributes.access = ACCESS_READONLY;
     build_with_results(&l->b, OP_FOREIGN, foreign.attributes, (struct ids){results, count},
                        foreign.operands.items, foreign.operands.count);

@@ -8,18 +8,23 @@
 enum { FIRST = 5 };
 
 static const enum opcode direct_opcodes[GLSLstd450Count] = {
-    [GLSLstd450Round] = OP_FROUND, [GLSLstd450RoundEven] = OP_FROUND, [GLSLstd450Trunc] = OP_FTRUNC,
-    [GLSLstd450FAbs] = OP_FABS, [GLSLstd450SAbs] = OP_IABS, [GLSLstd450FSign] = OP_FSIGN,
-    [GLSLstd450Floor] = OP_FFLOOR, [GLSLstd450Ceil] = OP_FCEIL, [GLSLstd450Fract] = OP_FFRACT,
-    [GLSLstd450Sin] = OP_FSIN, [GLSLstd450Cos] = OP_FCOS, [GLSLstd450Exp2] = OP_FEXP2,
-    [GLSLstd450Log2] = OP_FLOG2, [GLSLstd450Sqrt] = OP_FSQRT, [GLSLstd450InverseSqrt] = OP_FRSQ,
-    [GLSLstd450FMin] = OP_FMIN, [GLSLstd450NMin] = OP_FMIN, [GLSLstd450UMin] = OP_UMIN,
-    [GLSLstd450SMin] = OP_SMIN, [GLSLstd450FMax] = OP_FMAX, [GLSLstd450NMax] = OP_FMAX,
-    [GLSLstd450UMax] = OP_UMAX, [GLSLstd450SMax] = OP_SMAX, [GLSLstd450Fma] = OP_FFMA,
+    [GLSLstd450Round] = OP_FROUND,      [GLSLstd450RoundEven] = OP_FROUND,
+    [GLSLstd450Trunc] = OP_FTRUNC,      [GLSLstd450FAbs] = OP_FABS,
+    [GLSLstd450SAbs] = OP_IABS,         [GLSLstd450FSign] = OP_FSIGN,
+    [GLSLstd450Floor] = OP_FFLOOR,      [GLSLstd450Ceil] = OP_FCEIL,
+    [GLSLstd450Fract] = OP_FFRACT,      [GLSLstd450Sin] = OP_FSIN,
+    [GLSLstd450Cos] = OP_FCOS,          [GLSLstd450Exp2] = OP_FEXP2,
+    [GLSLstd450Log2] = OP_FLOG2,        [GLSLstd450Sqrt] = OP_FSQRT,
+    [GLSLstd450InverseSqrt] = OP_FRSQ,  [GLSLstd450FMin] = OP_FMIN,
+    [GLSLstd450NMin] = OP_FMIN,         [GLSLstd450UMin] = OP_UMIN,
+    [GLSLstd450SMin] = OP_SMIN,         [GLSLstd450FMax] = OP_FMAX,
+    [GLSLstd450NMax] = OP_FMAX,         [GLSLstd450UMax] = OP_UMAX,
+    [GLSLstd450SMax] = OP_SMAX,         [GLSLstd450Fma] = OP_FFMA,
     [GLSLstd450FindILsb] = OP_FIND_LSB, [GLSLstd450FindUMsb] = OP_FIND_MSB,
 };
 
-static struct operand clamp(struct lowering *l, enum opcode max, enum opcode min, const struct operand *o)
+static struct operand clamp(struct lowering *l, enum opcode max, enum opcode min,
+                            const struct operand *o)
 {
     if (max == OP_FMAX && same_operand(o[1], real(l, 0)) && same_operand(o[2], real(l, 1)))
         return unary(l, OP_FSAT, o[0]);
@@ -46,20 +51,24 @@ static struct operand exponent_word(struct lowering *l, struct operand exponent)
     unsigned bits = argument(l, FIRST + 1)->type->bits;
     if (bits == 64) {
         exponent = build_binary(&l->b, OP_SMIN, 64, exponent, immediate_operand(INT32_MAX));
-        exponent = build_binary(&l->b, OP_SMAX, 64, exponent, immediate_operand((uint64_t)INT32_MIN));
+        exponent =
+            build_binary(&l->b, OP_SMAX, 64, exponent, immediate_operand((uint64_t)INT32_MIN));
     }
     return convert(l, OP_S2S, exponent, bits, 32);
 }
 
-static bool expand_component(struct lowering *l, uint32_t function, const struct operand *o, struct operand *result)
+static bool expand_component(struct lowering *l, uint32_t function, const struct operand *o,
+                             struct operand *result)
 {
     switch (function) {
     case GLSLstd450Radians:
     case GLSLstd450Degrees:
-        *result = binary(l, OP_FMUL, o[0], real(l, function == GLSLstd450Radians ? M_PI / 180 : 180 / M_PI));
+        *result = binary(l, OP_FMUL, o[0],
+                         real(l, function == GLSLstd450Radians ? M_PI / 180 : 180 / M_PI));
         return true;
     case GLSLstd450SSign:
-        *result = clamp(l, OP_SMAX, OP_SMIN, (struct operand[]){o[0], integer(l, -1), integer(l, 1)});
+        *result =
+            clamp(l, OP_SMAX, OP_SMIN, (struct operand[]){o[0], integer(l, -1), integer(l, 1)});
         return true;
     case GLSLstd450FClamp:
     case GLSLstd450NClamp:
@@ -116,9 +125,12 @@ static void lower_pair(struct lowering *l, bool is_modf, bool in_struct)
         refuse(l, "the results do not match the operand");
     for (uint32_t i = 0; i < count; i++) {
         unsigned to = scalar_bits(second->type, first + i);
-        struct operand part = is_modf ? unary(l, OP_FTRUNC, x->scalars[i]) : convert(l, OP_FREXP_EXPONENT, x->scalars[i], l->bits, to);
+        struct operand part = is_modf ? unary(l, OP_FTRUNC, x->scalars[i])
+                                      : convert(l, OP_FREXP_EXPONENT, x->scalars[i], l->bits, to);
         second->scalars[first + i] = sized(l, part, to);
-        set_result(l, i, is_modf ? binary(l, OP_FSUB, x->scalars[i], part) : unary(l, OP_FREXP_FRACTION, x->scalars[i]));
+        set_result(l, i,
+                   is_modf ? binary(l, OP_FSUB, x->scalars[i], part)
+                           : unary(l, OP_FREXP_FRACTION, x->scalars[i]));
     }
     if (!in_struct)
         store_value(l, place, second);
@@ -150,7 +162,9 @@ static void lower_length(struct lowering *l, bool of_difference)
     struct vector v = vector_argument(l, 0);
     for (uint32_t i = 0; of_difference && i < v.count; i++)
         v.at[i] = binary(l, OP_FSUB, v.at[i], argument_scalar(l, FIRST + 1, i));
-    set_result(l, 0, v.count == 1 ? unary(l, OP_FABS, v.at[0]) : unary(l, OP_FSQRT, dot(l, v.at, 1, v.at, 1, v.count)));
+    set_result(l, 0,
+               v.count == 1 ? unary(l, OP_FABS, v.at[0])
+                            : unary(l, OP_FSQRT, dot(l, v.at, 1, v.at, 1, v.count)));
 }
 
 static void scale_first(struct lowering *l, struct operand factor)
@@ -163,25 +177,31 @@ static void scale_first(struct lowering *l, struct operand factor)
 static void add_second(struct lowering *l, struct operand factor)
 {
     for (uint32_t i = 0; i < l->result->type->scalars; i++)
-        set_result(l, i, ternary(l, OP_FFMA, argument_scalar(l, FIRST + 1, i), factor, l->result->scalars[i]));
+        set_result(
+            l, i,
+            ternary(l, OP_FFMA, argument_scalar(l, FIRST + 1, i), factor, l->result->scalars[i]));
 }
 
 static void lower_cross(struct lowering *l)
 {
     for (uint32_t i = 0; i < 3; i++) {
         uint32_t j = (i + 1) % 3, k = (i + 2) % 3;
-        struct operand forward = binary(l, OP_FMUL, argument_scalar(l, FIRST, j), argument_scalar(l, FIRST + 1, k));
-        struct operand backward = binary(l, OP_FMUL, argument_scalar(l, FIRST, k), argument_scalar(l, FIRST + 1, j));
+        struct operand forward =
+            binary(l, OP_FMUL, argument_scalar(l, FIRST, j), argument_scalar(l, FIRST + 1, k));
+        struct operand backward =
+            binary(l, OP_FMUL, argument_scalar(l, FIRST, k), argument_scalar(l, FIRST + 1, j));
         set_result(l, i, binary(l, OP_FSUB, forward, backward));
     }
 }
 
 static void lower_refract(struct lowering *l)
 {
-    struct operand eta = convert(l, OP_F2F, argument_scalar(l, FIRST + 2, 0), argument(l, FIRST + 2)->type->bits, l->bits);
+    struct operand eta = convert(l, OP_F2F, argument_scalar(l, FIRST + 2, 0),
+                                 argument(l, FIRST + 2)->type->bits, l->bits);
     struct operand cosine = dot_arguments(l, 0, 1);
     struct operand minus_sine_squared = ternary(l, OP_FFMA, cosine, cosine, real(l, -1));
-    struct operand k = ternary(l, OP_FFMA, binary(l, OP_FMUL, eta, eta), minus_sine_squared, real(l, 1));
+    struct operand k =
+        ternary(l, OP_FFMA, binary(l, OP_FMUL, eta, eta), minus_sine_squared, real(l, 1));
     scale_first(l, eta);
     add_second(l, unary(l, OP_FNEG, ternary(l, OP_FFMA, eta, cosine, unary(l, OP_FSQRT, k))));
     struct operand reflected = binary(l, OP_FLT, k, real(l, 0));
@@ -203,7 +223,8 @@ static bool lower_geometric(struct lowering *l, uint32_t function)
         scale_first(l, unary(l, OP_FRSQ, dot_arguments(l, 0, 0)));
         return true;
     case GLSLstd450FaceForward:
-        scale_first(l, ternary(l, OP_SELECT, binary(l, OP_FLT, dot_arguments(l, 1, 2), real(l, 0)), real(l, 1), real(l, -1)));
+        scale_first(l, ternary(l, OP_SELECT, binary(l, OP_FLT, dot_arguments(l, 1, 2), real(l, 0)),
+                               real(l, 1), real(l, -1)));
         return true;
     case GLSLstd450Reflect:
         scale_first(l, real(l, 1));
@@ -225,13 +246,16 @@ static void lower_interpolation(struct lowering *l)
 {
     load_value(l, place_of(l, word(l, FIRST)), l->result);
     struct operand operands[3];
-    uint32_t count = l->in.count > FIRST + 1 ? 1 + MIN(argument(l, FIRST + 1)->type->scalars, 2) : 1;
+    uint32_t count =
+        l->in.count > FIRST + 1 ? 1 + MIN(argument(l, FIRST + 1)->type->scalars, 2) : 1;
     for (uint32_t o = 1; o < count; o++)
         operands[o] = argument_scalar(l, FIRST + 1, o - 1);
     unsigned bits = l->result->type->bits;
     for (uint32_t i = 0; i < l->result->type->scalars; i++) {
         operands[0] = l->result->scalars[i];
-        set_result(l, i, build(&l->b, OP_INTERPOLATE, (struct attributes){.bits = size_attribute(bits)}, words_for(bits), operands, count));
+        set_result(l, i,
+                   build(&l->b, OP_INTERPOLATE, (struct attributes){.bits = size_attribute(bits)},
+                         words_for(bits), operands, count));
     }
 }
 
@@ -246,10 +270,13 @@ bool lower_glsl(struct lowering *l)
     if (direct_opcodes[function] != OP_OPAQUE)
         lower_direct(l, direct_opcodes[function], FIRST);
     else if (is_modf || function == GLSLstd450Frexp || function == GLSLstd450FrexpStruct)
-        lower_pair(l, is_modf, function == GLSLstd450ModfStruct || function == GLSLstd450FrexpStruct);
-    else if (function >= GLSLstd450InterpolateAtCentroid && function <= GLSLstd450InterpolateAtOffset)
+        lower_pair(l, is_modf,
+                   function == GLSLstd450ModfStruct || function == GLSLstd450FrexpStruct);
+    else if (function >= GLSLstd450InterpolateAtCentroid &&
+             function <= GLSLstd450InterpolateAtOffset)
         lower_interpolation(l);
     else
-        return lower_packing(l, function) || lower_geometric(l, function) || lower_by_component(l, function);
+        return lower_packing(l, function) || lower_geometric(l, function) ||
+               lower_by_component(l, function);
     return true;
 }

@@ -10,15 +10,24 @@ struct image_row {
 };
 
 static const struct image_row rows[] = {
-    {SpvOpImageSampleImplicitLod, OP_SAMPLE, 1}, {SpvOpImageSampleExplicitLod, OP_TEXTURE, 1},
-    {SpvOpImageSampleDrefImplicitLod, OP_SAMPLE, 2}, {SpvOpImageSampleDrefExplicitLod, OP_TEXTURE, 2},
-    {SpvOpImageSampleProjImplicitLod, OP_SAMPLE, 1}, {SpvOpImageSampleProjExplicitLod, OP_TEXTURE, 1},
-    {SpvOpImageSampleProjDrefImplicitLod, OP_SAMPLE, 2}, {SpvOpImageSampleProjDrefExplicitLod, OP_TEXTURE, 2},
-    {SpvOpImageFetch, OP_TEXTURE, 1}, {SpvOpImageGather, OP_TEXTURE, 2},
-    {SpvOpImageDrefGather, OP_TEXTURE, 2}, {SpvOpImageRead, OP_IMAGE_LOAD, 1},
-    {SpvOpImageWrite, OP_IMAGE_STORE, 2}, {SpvOpImageQuerySizeLod, OP_IMAGE_QUERY, 1},
-    {SpvOpImageQuerySize, OP_IMAGE_QUERY, 0}, {SpvOpImageQueryLod, OP_SAMPLE, 1},
-    {SpvOpImageQueryLevels, OP_IMAGE_QUERY, 0}, {SpvOpImageQuerySamples, OP_IMAGE_QUERY, 0},
+    {SpvOpImageSampleImplicitLod, OP_SAMPLE, 1},
+    {SpvOpImageSampleExplicitLod, OP_TEXTURE, 1},
+    {SpvOpImageSampleDrefImplicitLod, OP_SAMPLE, 2},
+    {SpvOpImageSampleDrefExplicitLod, OP_TEXTURE, 2},
+    {SpvOpImageSampleProjImplicitLod, OP_SAMPLE, 1},
+    {SpvOpImageSampleProjExplicitLod, OP_TEXTURE, 1},
+    {SpvOpImageSampleProjDrefImplicitLod, OP_SAMPLE, 2},
+    {SpvOpImageSampleProjDrefExplicitLod, OP_TEXTURE, 2},
+    {SpvOpImageFetch, OP_TEXTURE, 1},
+    {SpvOpImageGather, OP_TEXTURE, 2},
+    {SpvOpImageDrefGather, OP_TEXTURE, 2},
+    {SpvOpImageRead, OP_IMAGE_LOAD, 1},
+    {SpvOpImageWrite, OP_IMAGE_STORE, 2},
+    {SpvOpImageQuerySizeLod, OP_IMAGE_QUERY, 1},
+    {SpvOpImageQuerySize, OP_IMAGE_QUERY, 0},
+    {SpvOpImageQueryLod, OP_SAMPLE, 1},
+    {SpvOpImageQueryLevels, OP_IMAGE_QUERY, 0},
+    {SpvOpImageQuerySamples, OP_IMAGE_QUERY, 0},
 };
 
 /* By their bits in the mask, which is also their order. */
@@ -27,7 +36,7 @@ static const struct {
     uint32_t ids;
     bool encoded; /* in the instruction itself, where it is constant */
 } image_operands[] = {
-    {"bias", 1, false}, {"lod", 1, false}, {"grad", 2, false}, {"offset", 1, true},
+    {"bias", 1, false},  {"lod", 1, false},    {"grad", 2, false},   {"offset", 1, true},
     {"offset", 1, true}, {"offsets", 1, true}, {"sample", 1, false}, {"min_lod", 1, false},
 };
 
@@ -55,7 +64,8 @@ static void add_argument(struct lowering *l, struct arguments *all, uint32_t at,
         if (encoded)
             buffer_printf(&all->name, "_%x", (uint32_t)value->scalars[i].bits);
         else
-            all->words[all->count++] = convert(l, OP_U2U, value->scalars[i], scalar_bits(value->type, i), 32);
+            all->words[all->count++] =
+                convert(l, OP_U2U, value->scalars[i], scalar_bits(value->type, i), 32);
 }
 
 static void add_image_operands(struct lowering *l, struct arguments *all, uint32_t at)
@@ -65,7 +75,8 @@ static void add_image_operands(struct lowering *l, struct arguments *all, uint32
         if (!(mask >> bit & 1))
             continue;
         buffer_printf(&all->name, ".%s", image_operands[bit].name);
-        bool level_zero = bit == SpvImageOperandsLodShift && same_operand(argument_scalar(l, at, 0), immediate_operand(0));
+        bool level_zero = bit == SpvImageOperandsLodShift &&
+                          same_operand(argument_scalar(l, at, 0), immediate_operand(0));
         for (uint32_t id = 0; id < image_operands[bit].ids; id++)
             add_argument(l, all, at++, image_operands[bit].encoded || level_zero);
     }
@@ -97,12 +108,14 @@ static void lower_image_access(struct lowering *l, const struct image_row *row)
     place.memory.name = draft_text(l->b.draft, buffer_bytes(&all.name).data);
     place.memory.bits = size_attribute(texel->type->bits);
 
-    struct operand operands[2] = {all.count ? build_collect(&l->b, all.words, all.count, 1) : immediate_operand(0)};
+    struct operand operands[2] = {all.count ? build_collect(&l->b, all.words, all.count, 1)
+                                            : immediate_operand(0)};
     if (writes) {
         operands[1] = build_collect(&l->b, texel->scalars, channels, width);
         build_access(l, row->opcode, &place, 0, operands, 2);
     } else {
-        build_split(&l->b, build_access(l, row->opcode, &place, channels * width, operands, 1), texel->scalars, channels, width);
+        build_split(&l->b, build_access(l, row->opcode, &place, channels * width, operands, 1),
+                    texel->scalars, channels, width);
     }
 }
 
@@ -112,7 +125,8 @@ static void lower_sampled_image(struct lowering *l)
     image.memory.sampler = 1 + sampler.memory.binding + 65536 * sampler.memory.set;
     /* One operand stands for both indices. */
     if (sampler.indexed) {
-        struct operand upper = build_binary(&l->b, OP_SHL, 32, sampler.index, immediate_operand(16));
+        struct operand upper =
+            build_binary(&l->b, OP_SHL, 32, sampler.index, immediate_operand(16));
         image.index = build_binary(&l->b, OP_IADD, 32, image.index, upper);
         image.indexed = true;
     }

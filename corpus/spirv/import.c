@@ -30,7 +30,8 @@ static uint32_t choose_entry_point(struct lowering *l, const struct spirv_option
         l->model = in.words[1];
         return in.words[2];
     }
-    refuse(l, "it has no entry point%s", options->entry || options->stage ? " of that name and stage" : "");
+    refuse(l, "it has no entry point%s",
+           options->entry || options->stage ? " of that name and stage" : "");
 }
 
 static bool lower_annotation(struct lowering *l)
@@ -95,8 +96,8 @@ static struct spirv_instruction inner_instruction(struct lowering *l)
 static void lower_instruction(struct lowering *l, struct spirv_instruction in)
 {
     static bool (*const parts[])(struct lowering *) = {
-        lower_composite, lower_arithmetic, lower_pointer, lower_memory,   lower_control,
-        lower_bits, lower_glsl, lower_matrix,     lower_image,   lower_subgroup,
+        lower_composite, lower_arithmetic, lower_pointer, lower_memory, lower_control,
+        lower_bits,      lower_glsl,       lower_matrix,  lower_image,  lower_subgroup,
     };
     l->in = in;
     l->result = NULL;
@@ -149,9 +150,12 @@ static void find_workgroup_size(struct lowering *l, uint32_t function, uint32_t 
     for (uint32_t at = 0; at < declarations; at++) {
         l->in = l->module.instructions.items[at];
         uint32_t opcode = l->in.opcode;
-        bool mode = (opcode == SpvOpExecutionMode || opcode == SpvOpExecutionModeId) && word(l, 1) == function;
-        bool built_in = (opcode == SpvOpConstantComposite || opcode == SpvOpSpecConstantComposite) &&
-                        decoration(&l->module, word(l, 2), NONE, SpvDecorationBuiltIn, NONE) == SpvBuiltInWorkgroupSize;
+        bool mode = (opcode == SpvOpExecutionMode || opcode == SpvOpExecutionModeId) &&
+                    word(l, 1) == function;
+        bool built_in =
+            (opcode == SpvOpConstantComposite || opcode == SpvOpSpecConstantComposite) &&
+            decoration(&l->module, word(l, 2), NONE, SpvDecorationBuiltIn, NONE) ==
+                SpvBuiltInWorkgroupSize;
         for (uint32_t axis = 0; axis < 3; axis++)
             if (mode && word(l, 2) == SpvExecutionModeLocalSize)
                 *size[axis] = word(l, 3 + axis);
@@ -173,7 +177,8 @@ static void lower_module(struct lowering *l, const struct spirv_options *options
         lower_instruction(l, all[at]);
     find_workgroup_size(l, function, at);
     l->in = (struct spirv_instruction){0};
-    while (at < count && (all[at].opcode != SpvOpFunction || literal_number(all[at], 2, 32) != function))
+    while (at < count &&
+           (all[at].opcode != SpvOpFunction || literal_number(all[at], 2, 32) != function))
         at++;
     if (at == count)
         refuse(l, "its entry point is cut off");
@@ -190,7 +195,8 @@ static bool try_lowering(struct lowering *l, const struct spirv_options *options
 }
 
 /* The size of the variables in this space that the function still accesses. */
-static uint32_t bytes_in_use(struct arena *arena, const struct function *f, enum space space, id_array bytes)
+static uint32_t bytes_in_use(struct arena *arena, const struct function *f, enum space space,
+                             id_array bytes)
 {
     bool *counted = arena_new(arena, bool, bytes.count);
     uint64_t total = 0;

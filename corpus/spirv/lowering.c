@@ -18,7 +18,8 @@ void spend(struct lowering *l, uint64_t work)
 {
     l->work += work;
     if (l->work > MAX_WORK || l->b.draft->instructions.count > MAX_LOWERED)
-        refuse(l, "the shader passes the limit of %d instructions or %d scalars", MAX_LOWERED, MAX_WORK);
+        refuse(l, "the shader passes the limit of %d instructions or %d scalars", MAX_LOWERED,
+               MAX_WORK);
 }
 
 uint32_t word(struct lowering *l, uint32_t at)
@@ -128,7 +129,8 @@ struct operand compute(struct lowering *l, struct expression e)
     return build_expression(&l->b, e);
 }
 
-struct operand convert(struct lowering *l, enum opcode opcode, struct operand x, unsigned from, unsigned to)
+struct operand convert(struct lowering *l, enum opcode opcode, struct operand x, unsigned from,
+                       unsigned to)
 {
     return compute(l, (struct expression){opcode, from, to, {x}});
 }
@@ -143,7 +145,8 @@ struct operand binary(struct lowering *l, enum opcode opcode, struct operand x, 
     return compute(l, (struct expression){opcode, l->bits, 32, {x, y}});
 }
 
-struct operand ternary(struct lowering *l, enum opcode opcode, struct operand x, struct operand y, struct operand z)
+struct operand ternary(struct lowering *l, enum opcode opcode, struct operand x, struct operand y,
+                       struct operand z)
 {
     return compute(l, (struct expression){opcode, l->bits, 32, {x, y, z}});
 }

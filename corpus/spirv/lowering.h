@@ -27,7 +27,15 @@ enum layout {
     LAYOUT_COUNT
 };
 
-enum type_kind { TYPE_SCALAR, TYPE_VECTOR, TYPE_MATRIX, TYPE_ARRAY, TYPE_STRUCT, TYPE_POINTER, TYPE_HANDLE };
+enum type_kind {
+    TYPE_SCALAR,
+    TYPE_VECTOR,
+    TYPE_MATRIX,
+    TYPE_ARRAY,
+    TYPE_STRUCT,
+    TYPE_POINTER,
+    TYPE_HANDLE
+};
 
 struct member {
     const struct type *type;
@@ -58,7 +66,7 @@ struct place {
     bool awaits_index; /* `type` is an array of descriptors or vertices */
     bool row_major;
     uint32_t matrix_stride;
-    uint32_t component_stride; /* in a column of a row-major matrix, else 0 */
+    uint32_t component_stride;   /* in a column of a row-major matrix, else 0 */
     const struct operand *texel; /* the coordinates, for an atomic on an image */
     uint32_t texel_count;
 };
@@ -89,7 +97,7 @@ struct lowering {
     struct spirv_instruction in; /* being lowered */
     struct entity *result;       /* its result, with the scalars to fill, or NULL */
     unsigned bits;               /* the size at which unary, binary and ternary work */
-    enum unroll unroll; /* for the terminator of the current block */
+    enum unroll unroll;          /* for the terminator of the current block */
 
     ARRAY(struct pending_phi) phis;
     id_array private_words; /* of each variable; NONE where it must stay in memory */
@@ -121,10 +129,12 @@ void set_result(struct lowering *l, uint32_t i, struct operand operand);
 struct operand sized(struct lowering *l, struct operand operand, unsigned bits);
 
 struct operand compute(struct lowering *l, struct expression e);
-struct operand convert(struct lowering *l, enum opcode opcode, struct operand x, unsigned from, unsigned to);
+struct operand convert(struct lowering *l, enum opcode opcode, struct operand x, unsigned from,
+                       unsigned to);
 struct operand unary(struct lowering *l, enum opcode opcode, struct operand x);
 struct operand binary(struct lowering *l, enum opcode opcode, struct operand x, struct operand y);
-struct operand ternary(struct lowering *l, enum opcode opcode, struct operand x, struct operand y, struct operand z);
+struct operand ternary(struct lowering *l, enum opcode opcode, struct operand x, struct operand y,
+                       struct operand z);
 struct operand real(struct lowering *l, double number);
 struct operand integer(struct lowering *l, int64_t number);
 struct operand logical(struct lowering *l, enum opcode opcode, struct operand x, struct operand y);
@@ -139,11 +149,13 @@ bool lower_type(struct lowering *l);
 /* The size of the type's scalar `i`. */
 unsigned scalar_bits(const struct type *type, uint32_t i);
 /* The type of a composite's part; adds the scalars that come before it to `first`. */
-NEVER_NULL const struct type *part_of(struct lowering *l, const struct type *type, uint32_t index, uint32_t *first);
+NEVER_NULL const struct type *part_of(struct lowering *l, const struct type *type, uint32_t index,
+                                      uint32_t *first);
 
 /* places.c */
 struct place place_of(struct lowering *l, uint32_t id);
-struct place place_of_part(struct lowering *l, struct place place, struct operand index, unsigned index_bits);
+struct place place_of_part(struct lowering *l, struct place place, struct operand index,
+                           unsigned index_bits);
 void set_result_place(struct lowering *l, struct place place);
 struct operand load_built_in(struct lowering *l, SpvBuiltIn built_in, uint32_t component);
 
@@ -172,7 +184,8 @@ bool lower_subgroup(struct lowering *l);
 bool lower_glsl(struct lowering *l);
 bool lower_packing(struct lowering *l, uint32_t glsl_instruction);
 /* elementary.c: sets `result` if the instruction is one of its functions of x and y. */
-bool elementary_function(struct lowering *l, uint32_t glsl_instruction, struct operand x, struct operand y, struct operand *result);
+bool elementary_function(struct lowering *l, uint32_t glsl_instruction, struct operand x,
+                         struct operand y, struct operand *result);
 void lower_foreign(struct lowering *l, const struct grammar_row *row);
 
 /* control.c: gives the phis their operands, once all blocks have been lowered. */

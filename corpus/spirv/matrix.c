@@ -20,7 +20,8 @@ static void multiply(struct lowering *l, uint32_t inner)
     l->bits = x->type->bits;
     for (uint32_t column = 0; column < columns; column++)
         for (uint32_t row = 0; row < rows; row++)
-            set_result(l, column * rows + row, dot(l, x->scalars + row, rows, y->scalars + column * inner, 1, inner));
+            set_result(l, column * rows + row,
+                       dot(l, x->scalars + row, rows, y->scalars + column * inner, 1, inner));
 }
 
 static void transpose(struct lowering *l)
@@ -39,7 +40,8 @@ struct minors {
     struct operand value[16][16];
 };
 
-static struct operand minor_of(struct lowering *l, struct minors *m, unsigned rows, unsigned columns)
+static struct operand minor_of(struct lowering *l, struct minors *m, unsigned rows,
+                               unsigned columns)
 {
     unsigned column = (unsigned)__builtin_ctz(columns), rest = columns & (columns - 1);
     const struct operand *entries = m->matrix + column * m->size;
@@ -51,7 +53,8 @@ static struct operand minor_of(struct lowering *l, struct minors *m, unsigned ro
     for (unsigned row = 0, term = 0; row < m->size; row++) {
         if (!(rows >> row & 1))
             continue;
-        struct operand product = binary(l, OP_FMUL, entries[row], minor_of(l, m, rows & ~(1U << row), rest));
+        struct operand product =
+            binary(l, OP_FMUL, entries[row], minor_of(l, m, rows & ~(1U << row), rest));
         sum = term == 0 ? product : binary(l, term % 2 ? OP_FSUB : OP_FADD, sum, product);
         term++;
     }
@@ -76,7 +79,8 @@ void lower_determinant(struct lowering *l, const struct entity *matrix, bool inv
     for (uint32_t column = 0; column < size; column++)
         for (uint32_t row = 0; row < size; row++) {
             struct operand cofactor = minor_of(l, &m, all & ~(1U << column), all & ~(1U << row));
-            set_result(l, column * size + row, binary(l, OP_FMUL, cofactor, scale[(row + column) % 2]));
+            set_result(l, column * size + row,
+                       binary(l, OP_FMUL, cofactor, scale[(row + column) % 2]));
         }
 }
 

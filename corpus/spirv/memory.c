@@ -23,14 +23,16 @@ static bool is_one_access(const struct place *place)
     if (place->memory.space == SPACE_PRIVATE)
         return type->bits < 64;
     return !place->component_stride && place->memory.space != SPACE_INPUT &&
-           (type->bits >= 32 || place->layout == LAYOUT_DECORATED || place->layout == LAYOUT_PACKED);
+           (type->bits >= 32 || place->layout == LAYOUT_DECORATED ||
+            place->layout == LAYOUT_PACKED);
 }
 
 /* A boolean in memory is a word, and private memory is all words. */
 static void size_elements(struct place *place)
 {
     unsigned bits = place->type->bits;
-    place->memory.bits = bits == 1 || place->memory.space == SPACE_PRIVATE ? 0 : size_attribute(bits);
+    place->memory.bits =
+        bits == 1 || place->memory.space == SPACE_PRIVATE ? 0 : size_attribute(bits);
 }
 
 static void load_vector(struct lowering *l, struct place place, struct operand *scalars)
@@ -38,9 +40,11 @@ static void load_vector(struct lowering *l, struct place place, struct operand *
     const struct type *type = place.type;
     uint32_t width = words_for(type->bits);
     size_elements(&place);
-    struct operand whole = build_access(l, OP_LOAD, &place, type->scalars * width, &place.address, 1);
+    struct operand whole =
+        build_access(l, OP_LOAD, &place, type->scalars * width, &place.address, 1);
     build_split(&l->b, whole, scalars, type->scalars, width);
-    for (uint32_t i = 0; type->bits == 1 && place.memory.space != SPACE_PRIVATE && i < type->scalars; i++)
+    for (uint32_t i = 0;
+         type->bits == 1 && place.memory.space != SPACE_PRIVATE && i < type->scalars; i++)
         scalars[i] = build_binary(&l->b, OP_INE, 32, scalars[i], immediate_operand(0));
 }
 
@@ -60,7 +64,8 @@ static void store_vector(struct lowering *l, struct place place, struct operand 
 
 typedef void vector_access(struct lowering *l, struct place place, struct operand *scalars);
 
-static void for_each_vector(struct lowering *l, struct place place, struct operand *scalars, vector_access *access)
+static void for_each_vector(struct lowering *l, struct place place, struct operand *scalars,
+                            vector_access *access)
 {
     spend(l, 1);
     if (place.type->scalars == 0)
@@ -101,7 +106,8 @@ void load_value(struct lowering *l, struct place place, struct entity *value)
 static struct place accessed_place(struct lowering *l, uint32_t at, uint32_t mask_at)
 {
     struct place place = place_of(l, word(l, at));
-    if (mask_at < l->in.count && word(l, mask_at) & SpvMemoryAccessVolatileMask && place.memory.space != SPACE_INPUT)
+    if (mask_at < l->in.count && word(l, mask_at) & SpvMemoryAccessVolatileMask &&
+        place.memory.space != SPACE_INPUT)
         place.memory.access = ACCESS_VOLATILE;
     return place;
 }
@@ -134,13 +140,21 @@ static enum operation atomic_operation(uint32_t opcode)
         SpvOp opcode;
         enum operation operation;
     } atomics[] = {
-        {SpvOpAtomicExchange, OPERATION_EXCHANGE}, {SpvOpAtomicCompareExchange, OPERATION_COMPARE_EXCHANGE},
-        {SpvOpAtomicIIncrement, OPERATION_IADD}, {SpvOpAtomicIDecrement, OPERATION_IADD},
-        {SpvOpAtomicIAdd, OPERATION_IADD}, {SpvOpAtomicISub, OPERATION_IADD},
-        {SpvOpAtomicSMin, OPERATION_SMIN}, {SpvOpAtomicUMin, OPERATION_UMIN},
-        {SpvOpAtomicSMax, OPERATION_SMAX}, {SpvOpAtomicUMax, OPERATION_UMAX},
-        {SpvOpAtomicAnd, OPERATION_AND}, {SpvOpAtomicOr, OPERATION_OR}, {SpvOpAtomicXor, OPERATION_XOR},
-        {SpvOpAtomicFAddEXT, OPERATION_FADD}, {SpvOpAtomicFMinEXT, OPERATION_FMIN},
+        {SpvOpAtomicExchange, OPERATION_EXCHANGE},
+        {SpvOpAtomicCompareExchange, OPERATION_COMPARE_EXCHANGE},
+        {SpvOpAtomicIIncrement, OPERATION_IADD},
+        {SpvOpAtomicIDecrement, OPERATION_IADD},
+        {SpvOpAtomicIAdd, OPERATION_IADD},
+        {SpvOpAtomicISub, OPERATION_IADD},
+        {SpvOpAtomicSMin, OPERATION_SMIN},
+        {SpvOpAtomicUMin, OPERATION_UMIN},
+        {SpvOpAtomicSMax, OPERATION_SMAX},
+        {SpvOpAtomicUMax, OPERATION_UMAX},
+        {SpvOpAtomicAnd, OPERATION_AND},
+        {SpvOpAtomicOr, OPERATION_OR},
+        {SpvOpAtomicXor, OPERATION_XOR},
+        {SpvOpAtomicFAddEXT, OPERATION_FADD},
+        {SpvOpAtomicFMinEXT, OPERATION_FMIN},
         {SpvOpAtomicFMaxEXT, OPERATION_FMAX},
     };
     for (size_t a = 0; a < COUNT_OF(atomics); a++)
@@ -150,7 +164,8 @@ static enum operation atomic_operation(uint32_t opcode)
 }
 
 /* An access to one number, in a buffer or in an image. `data` is NULL for a load. */
-static void access_atomically(struct lowering *l, struct place place, enum opcode opcode, const struct operand *data)
+static void access_atomically(struct lowering *l, struct place place, enum opcode opcode,
+                              const struct operand *data)
 {
     if (place.type->kind != TYPE_SCALAR || place.memory.space == SPACE_PRIVATE)
         refuse(l, "it does not point to a number that other invocations see");
@@ -203,7 +218,8 @@ bool lower_memory(struct lowering *l)
         access_atomically(l, place_of(l, word(l, 3)), OP_LOAD, NULL);
         return true;
     case SpvOpAtomicStore: {
-        struct operand data = in_register(&l->b, argument_scalar(l, 4, 0), words_for(argument(l, 4)->type->bits));
+        struct operand data =
+            in_register(&l->b, argument_scalar(l, 4, 0), words_for(argument(l, 4)->type->bits));
         access_atomically(l, place_of(l, word(l, 1)), OP_STORE, &data);
         return true;
     }

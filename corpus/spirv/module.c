@@ -11,7 +11,8 @@ static void note_decoration(struct arena *arena, struct module *module, struct s
         return;
     uint32_t key[] = {in.words[1], kind_at == 3 ? in.words[2] : NONE, in.words[kind_at]};
     if (intern(&module->decoration_keys, key, sizeof key) == module->decoration_values.count)
-        array_push(arena, &module->decoration_values, (uint32_t)literal_number(in, kind_at + 1, 32));
+        array_push(arena, &module->decoration_values,
+                   (uint32_t)literal_number(in, kind_at + 1, 32));
 }
 
 bool module_read(struct arena *arena, struct bytes bytes, struct module *module,

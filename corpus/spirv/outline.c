@@ -57,8 +57,9 @@ bool spirv_outline(struct arena *arena, struct bytes module, struct spirv_outlin
         struct spirv_instruction in = o.module.instructions.items[at];
         switch (in.count < 3 ? SpvOpNop : in.opcode) {
         case SpvOpEntryPoint:
-            array_push(arena, &outline->entry_points,
-                       (struct spirv_entry_point){literal_string(arena, in, 3), stage_name(in.words[1])});
+            array_push(
+                arena, &outline->entry_points,
+                (struct spirv_entry_point){literal_string(arena, in, 3), stage_name(in.words[1])});
             break;
         case SpvOpName:
             about(&o, in.words[1])->name = literal_string(arena, in, 2);

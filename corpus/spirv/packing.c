@@ -4,7 +4,8 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 /* One number of `to` bits from its parts of `from` bits, lowest first. */
-static struct operand join(struct lowering *l, const struct operand *parts, unsigned from, unsigned to)
+static struct operand join(struct lowering *l, const struct operand *parts, unsigned from,
+                           unsigned to)
 {
     if (from == to)
         return parts[0];
@@ -16,12 +17,17 @@ static struct operand join(struct lowering *l, const struct operand *parts, unsi
     }
     struct operand whole = parts[0];
     for (unsigned p = 1; p < to / from; p++)
-        whole = compute(l, (struct expression){OP_BFI, to, 32, {whole, parts[p], immediate_operand(p * from), immediate_operand(from)}});
+        whole = compute(l, (struct expression){OP_BFI,
+                                               to,
+                                               32,
+                                               {whole, parts[p], immediate_operand(p * from),
+                                                immediate_operand(from)}});
     return whole;
 }
 
 /* The reverse of join. */
-static void divide(struct lowering *l, struct operand whole, unsigned from, unsigned to, struct operand *parts)
+static void divide(struct lowering *l, struct operand whole, unsigned from, unsigned to,
+                   struct operand *parts)
 {
     if (from == to) {
         parts[0] = whole;
@@ -32,7 +38,10 @@ static void divide(struct lowering *l, struct operand whole, unsigned from, unsi
         divide(l, words[1], 32, to, parts + 32 / to);
     } else {
         for (unsigned p = 0; p < from / to; p++)
-            parts[p] = compute(l, (struct expression){OP_UBFE, from, 32, {whole, immediate_operand(p * to), immediate_operand(to)}});
+            parts[p] = compute(
+                l,
+                (struct expression){
+                    OP_UBFE, from, 32, {whole, immediate_operand(p * to), immediate_operand(to)}});
     }
 }
 
@@ -55,16 +64,19 @@ static double largest(enum format format, unsigned bits)
     return (double)all_ones(format == SIGNED_NORMAL ? bits - 1 : bits);
 }
 
-static struct operand encode(struct lowering *l, struct operand x, enum format format, unsigned bits)
+static struct operand encode(struct lowering *l, struct operand x, enum format format,
+                             unsigned bits)
 {
     if (format == HALF)
         return convert(l, OP_F2F, x, 32, 16);
-    x = format == SIGNED_NORMAL ? binary(l, OP_FMIN, binary(l, OP_FMAX, x, real(l, -1)), real(l, 1)) : unary(l, OP_FSAT, x);
+    x = format == SIGNED_NORMAL ? binary(l, OP_FMIN, binary(l, OP_FMAX, x, real(l, -1)), real(l, 1))
+                                : unary(l, OP_FSAT, x);
     x = unary(l, OP_FROUND, binary(l, OP_FMUL, x, real(l, largest(format, bits))));
     return convert(l, format == SIGNED_NORMAL ? OP_F2S : OP_F2U, x, 32, bits);
 }
 
-static struct operand decode(struct lowering *l, struct operand x, enum format format, unsigned bits)
+static struct operand decode(struct lowering *l, struct operand x, enum format format,
+                             unsigned bits)
 {
     if (format == HALF)
         return convert(l, OP_F2F, x, 16, 32);
@@ -86,7 +98,8 @@ bool lower_packing(struct lowering *l, uint32_t glsl_instruction)
         {GLSLstd450PackSnorm4x8, GLSLstd450UnpackSnorm4x8, SIGNED_NORMAL, 8},
         {GLSLstd450PackUnorm4x8, GLSLstd450UnpackUnorm4x8, UNSIGNED_NORMAL, 8},
     };
-    if (glsl_instruction == GLSLstd450PackDouble2x32 || glsl_instruction == GLSLstd450UnpackDouble2x32) {
+    if (glsl_instruction == GLSLstd450PackDouble2x32 ||
+        glsl_instruction == GLSLstd450UnpackDouble2x32) {
         lower_bit_cast(l, argument(l, 5));
         return true;
     }
@@ -120,14 +133,17 @@ static struct operand integer_dot(struct lowering *l, enum opcode packed)
         refuse(l, "its operands differ in size");
     if (from * count == 32 && (count == 1 || count == 4)) {
         l->bits = 32;
-        struct operand first = join(l, x->scalars, from, 32), second = join(l, y->scalars, from, 32);
+        struct operand first = join(l, x->scalars, from, 32),
+                       second = join(l, y->scalars, from, 32);
         return convert(l, OP_S2S, ternary(l, packed, first, second, integer(l, 0)), 32, to);
     }
     l->bits = to;
     struct operand sum = integer(l, 0);
     for (uint32_t i = 0; i < count; i++) {
-        struct operand first = convert(l, packed == OP_UDOT4 ? OP_U2U : OP_S2S, x->scalars[i], from, to);
-        struct operand second = convert(l, packed == OP_SDOT4 ? OP_S2S : OP_U2U, y->scalars[i], from, to);
+        struct operand first =
+            convert(l, packed == OP_UDOT4 ? OP_U2U : OP_S2S, x->scalars[i], from, to);
+        struct operand second =
+            convert(l, packed == OP_SDOT4 ? OP_S2S : OP_U2U, y->scalars[i], from, to);
         sum = binary(l, OP_IADD, sum, binary(l, OP_IMUL, first, second));
     }
     return sum;
@@ -148,7 +164,8 @@ bool lower_bits(struct lowering *l)
     struct operand sum = integer_dot(l, packed);
     l->bits = l->result->type->bits;
     if (opcode >= SpvOpSDotAccSat)
-        sum = binary(l, packed == OP_UDOT4 ? OP_UADD_SAT : OP_SADD_SAT, sum, argument_scalar(l, 5, 0));
+        sum = binary(l, packed == OP_UDOT4 ? OP_UADD_SAT : OP_SADD_SAT, sum,
+                     argument_scalar(l, 5, 0));
     set_result(l, 0, sum);
     return true;
 }

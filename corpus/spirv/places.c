@@ -28,7 +28,8 @@ static bool is_same_in_all_lanes(uint32_t built_in)
 static void name_built_in(struct lowering *l, struct place *place, uint32_t built_in)
 {
     const struct grammar_row *row = grammar_built_in(built_in);
-    place->memory.name = draft_text(l->b.draft, row ? row->name : arena_printf(&l->arena, "BuiltIn%u", built_in));
+    place->memory.name =
+        draft_text(l->b.draft, row ? row->name : arena_printf(&l->arena, "BuiltIn%u", built_in));
     if (place->memory.space == SPACE_INPUT && is_same_in_all_lanes(built_in))
         place->memory.access = ACCESS_UNIFORM;
     place->layout = LAYOUT_WORDS;
@@ -47,7 +48,8 @@ static unsigned address_bits(const struct place *place)
     return place->memory.space == SPACE_GLOBAL ? 64 : 32;
 }
 
-static void advance(struct lowering *l, struct place *place, struct operand index, unsigned index_bits, uint32_t stride)
+static void advance(struct lowering *l, struct place *place, struct operand index,
+                    unsigned index_bits, uint32_t stride)
 {
     unsigned bits = address_bits(place);
     index = convert(l, OP_S2S, index, index_bits, bits);
@@ -111,7 +113,8 @@ static uint32_t element_stride(struct lowering *l, struct place *place)
     return type->bits / 8;
 }
 
-struct place place_of_part(struct lowering *l, struct place place, struct operand index, unsigned index_bits)
+struct place place_of_part(struct lowering *l, struct place place, struct operand index,
+                           unsigned index_bits)
 {
     const struct type *type = place.type;
     if (type->kind == TYPE_STRUCT) {
@@ -121,10 +124,13 @@ struct place place_of_part(struct lowering *l, struct place place, struct operan
     if (!type->element)
         refuse(l, "it indexes what has no parts");
     if (place.awaits_index) {
-        struct operand rows = build_binary(&l->b, OP_IMUL, 32, place.index, immediate_operand(type->length));
-        place.index = build_binary(&l->b, OP_IADD, 32, rows, convert(l, OP_U2U, index, index_bits, 32));
+        struct operand rows =
+            build_binary(&l->b, OP_IMUL, 32, place.index, immediate_operand(type->length));
+        place.index =
+            build_binary(&l->b, OP_IADD, 32, rows, convert(l, OP_U2U, index, index_bits, 32));
         place.indexed = true;
-        place.awaits_index = type->element->kind == TYPE_ARRAY && place.memory.space != SPACE_INPUT &&
+        place.awaits_index = type->element->kind == TYPE_ARRAY &&
+                             place.memory.space != SPACE_INPUT &&
                              place.memory.space != SPACE_OUTPUT;
     } else {
         advance(l, &place, index, index_bits, element_stride(l, &place));
@@ -152,7 +158,8 @@ void set_result_place(struct lowering *l, struct place place)
         set_result(l, 0, place.address);
 }
 
-static void add_variable(struct lowering *l, struct place *place, enum space space, enum layout layout)
+static void add_variable(struct lowering *l, struct place *place, enum space space,
+                         enum layout layout)
 {
     uint32_t bytes = place->type->size[layout];
     if (bytes > MAX_VARIABLE_BYTES)
@@ -180,7 +187,8 @@ static void add_interface(struct lowering *l, struct place *place, uint32_t id, 
 {
     bool per_vertex = l->model == SpvExecutionModelTessellationControl;
     if (input)
-        per_vertex |= l->model == SpvExecutionModelTessellationEvaluation || l->model == SpvExecutionModelGeometry;
+        per_vertex |= l->model == SpvExecutionModelTessellationEvaluation ||
+                      l->model == SpvExecutionModelGeometry;
     else
         per_vertex |= l->model == SpvExecutionModelMeshNV || l->model == SpvExecutionModelMeshEXT;
     place->memory.space = input ? SPACE_INPUT : SPACE_OUTPUT;
@@ -189,14 +197,16 @@ static void add_interface(struct lowering *l, struct place *place, uint32_t id, 
                           !is_decorated(&l->module, id, NONE, SpvDecorationPatch);
 }
 
-static void add_resource(struct lowering *l, struct place *place, uint32_t id, uint32_t storage_class)
+static void add_resource(struct lowering *l, struct place *place, uint32_t id,
+                         uint32_t storage_class)
 {
     const struct module *m = &l->module;
     const struct type *inner = place->type;
     while (inner->kind == TYPE_ARRAY)
         inner = inner->element;
     if (storage_class == SpvStorageClassUniformConstant && inner->kind != TYPE_HANDLE) {
-        place->memory = (struct attributes){.space = SPACE_UNIFORM, .set = LOOSE_UNIFORM_SET, .binding = l->loose_uniforms++};
+        place->memory = (struct attributes){
+            .space = SPACE_UNIFORM, .set = LOOSE_UNIFORM_SET, .binding = l->loose_uniforms++};
         place->layout = LAYOUT_WORDS;
         return;
     }
@@ -206,7 +216,8 @@ static void add_resource(struct lowering *l, struct place *place, uint32_t id, u
     place->awaits_index = inner != place->type && storage_class != SpvStorageClassAtomicCounter;
     if (inner->kind == TYPE_HANDLE)
         place->memory.space = SPACE_IMAGE;
-    else if (storage_class == SpvStorageClassUniform && !is_decorated(m, inner->id, NONE, SpvDecorationBufferBlock))
+    else if (storage_class == SpvStorageClassUniform &&
+             !is_decorated(m, inner->id, NONE, SpvDecorationBufferBlock))
         place->memory.space = SPACE_UNIFORM;
 }
 
@@ -257,7 +268,8 @@ static void lower_access_chain(struct lowering *l, bool offsets_base)
         unsigned bits = scalar_bits(argument(l, at)->type, 0);
         if (offsets_base && at == 4)
             advance(l, &place, index, bits,
-                    decoration(&l->module, argument(l, 3)->type->id, NONE, SpvDecorationArrayStride, place.type->size[place.layout]));
+                    decoration(&l->module, argument(l, 3)->type->id, NONE, SpvDecorationArrayStride,
+                               place.type->size[place.layout]));
         else
             place = place_of_part(l, place, index, bits);
     }
@@ -266,7 +278,8 @@ static void lower_access_chain(struct lowering *l, bool offsets_base)
 
 static void lower_array_length(struct lowering *l)
 {
-    struct place array = place_of_part(l, place_of(l, word(l, 3)), immediate_operand(word(l, 4)), 32);
+    struct place array =
+        place_of_part(l, place_of(l, word(l, 3)), immediate_operand(word(l, 4)), 32);
     if (array.type->kind != TYPE_ARRAY || array.memory.space != SPACE_STORAGE)
         refuse(l, "the member is not an array in a buffer");
     l->bits = 32;

@@ -1,12 +1,14 @@
 /* What lanes do together: derivatives and subgroup operations. A subgroup has at most 64 lanes. */
 #include "corpus/spirv/lowering.h"
 
-static struct operand across_lanes(struct lowering *l, enum opcode opcode, enum operation operation, struct operand x, struct operand second)
+static struct operand across_lanes(struct lowering *l, enum opcode opcode, enum operation operation,
+                                   struct operand x, struct operand second)
 {
     struct attributes attributes = {.bits = size_attribute(l->bits), .operation = operation};
     struct operand operands[] = {in_register(&l->b, x, words_for(l->bits)), second};
     uint32_t width = opcode == OP_BALLOT ? 2 : words_for(l->bits);
-    return build(&l->b, opcode, attributes, width, operands, (uint32_t)opcode_table[opcode].operands);
+    return build(&l->b, opcode, attributes, width, operands,
+                 (uint32_t)opcode_table[opcode].operands);
 }
 
 static struct operand alone(struct lowering *l, enum opcode opcode, struct operand x)
@@ -14,7 +16,8 @@ static struct operand alone(struct lowering *l, enum opcode opcode, struct opera
     return across_lanes(l, opcode, OPERATION_NONE, x, x);
 }
 
-static void on_each_component(struct lowering *l, enum opcode opcode, enum operation operation, uint32_t at, struct operand second)
+static void on_each_component(struct lowering *l, enum opcode opcode, enum operation operation,
+                              uint32_t at, struct operand second)
 {
     l->bits = l->result->type->bits;
     for (uint32_t i = 0; i < l->result->type->scalars; i++)
@@ -26,7 +29,8 @@ static void lower_derivative(struct lowering *l, uint32_t which)
 {
     l->bits = l->result->type->bits;
     for (uint32_t i = 0; i < l->result->type->scalars; i++) {
-        struct operand x = argument_scalar(l, 3, i), change = alone(l, which == 1 ? OP_DDY : OP_DDX, x);
+        struct operand x = argument_scalar(l, 3, i),
+                       change = alone(l, which == 1 ? OP_DDY : OP_DDX, x);
         if (which == 2) {
             change = unary(l, OP_FABS, change);
             change = binary(l, OP_FADD, change, unary(l, OP_FABS, alone(l, OP_DDY, x)));
@@ -49,13 +53,16 @@ static void lower_reduction(struct lowering *l)
 {
     /* In the order of the opcodes from OpGroupNonUniformIAdd. */
     static const enum operation operations[] = {
-        OPERATION_IADD, OPERATION_FADD, OPERATION_IMUL, OPERATION_FMUL, OPERATION_SMIN, OPERATION_UMIN,
-        OPERATION_FMIN, OPERATION_SMAX, OPERATION_UMAX, OPERATION_FMAX, OPERATION_AND,  OPERATION_OR,
+        OPERATION_IADD, OPERATION_FADD, OPERATION_IMUL, OPERATION_FMUL,
+        OPERATION_SMIN, OPERATION_UMIN, OPERATION_FMIN, OPERATION_SMAX,
+        OPERATION_UMAX, OPERATION_FMAX, OPERATION_AND,  OPERATION_OR,
         OPERATION_XOR,  OPERATION_AND,  OPERATION_OR,   OPERATION_XOR,
     };
     static const enum opcode opcodes[] = {
-        [SpvGroupOperationReduce] = OP_REDUCE, [SpvGroupOperationInclusiveScan] = OP_SCAN,
-        [SpvGroupOperationExclusiveScan] = OP_SCAN_BEFORE, [SpvGroupOperationClusteredReduce] = OP_REDUCE_CLUSTER,
+        [SpvGroupOperationReduce] = OP_REDUCE,
+        [SpvGroupOperationInclusiveScan] = OP_SCAN,
+        [SpvGroupOperationExclusiveScan] = OP_SCAN_BEFORE,
+        [SpvGroupOperationClusteredReduce] = OP_REDUCE_CLUSTER,
     };
     if (word(l, 4) >= COUNT_OF(opcodes)) {
         lower_foreign(l, grammar_instruction(l->in.opcode));
@@ -84,7 +91,9 @@ static void lower_all_equal(struct lowering *l, uint32_t at)
     l->bits = value->type->bits;
     for (uint32_t i = 0; i < value->type->scalars; i++) {
         struct operand first = alone(l, OP_READ_FIRST, value->scalars[i]);
-        differs = logical(l, OP_OR, differs, binary(l, value->type->is_float ? OP_FNE : OP_INE, value->scalars[i], first));
+        differs =
+            logical(l, OP_OR, differs,
+                    binary(l, value->type->is_float ? OP_FNE : OP_INE, value->scalars[i], first));
     }
     set_result(l, 0, in_no_lane(l, differs));
 }
@@ -122,7 +131,8 @@ static bool lower_vote(struct lowering *l, uint32_t at)
 
 static struct operand mask_argument(struct lowering *l, uint32_t at)
 {
-    struct operand words[] = {sized(l, argument_scalar(l, at, 0), 32), sized(l, argument_scalar(l, at, 1), 32)};
+    struct operand words[] = {sized(l, argument_scalar(l, at, 0), 32),
+                              sized(l, argument_scalar(l, at, 1), 32)};
     l->bits = 64;
     return build_collect(&l->b, words, 2, 1);
 }
@@ -132,7 +142,8 @@ static struct operand count_lanes(struct lowering *l)
     struct operand mask = mask_argument(l, 5);
     if (word(l, 4) != SpvGroupOperationReduce) {
         struct operand bit = integer(l, word(l, 4) == SpvGroupOperationInclusiveScan ? 2 : 1);
-        mask = binary(l, OP_AND, mask, binary(l, OP_IADD, binary(l, OP_SHL, bit, own_lane(l)), integer(l, -1)));
+        mask = binary(l, OP_AND, mask,
+                      binary(l, OP_IADD, binary(l, OP_SHL, bit, own_lane(l)), integer(l, -1)));
     }
     return convert(l, OP_BIT_COUNT, mask, 64, l->result->type->bits);
 }
@@ -140,13 +151,18 @@ static struct operand count_lanes(struct lowering *l)
 static bool lower_mask_reading(struct lowering *l)
 {
     uint32_t opcode = l->in.opcode;
-    if (opcode == SpvOpGroupNonUniformInverseBallot || opcode == SpvOpGroupNonUniformBallotBitExtract) {
-        struct operand lane = opcode == SpvOpGroupNonUniformInverseBallot ? own_lane(l) : word_argument(l, 5);
+    if (opcode == SpvOpGroupNonUniformInverseBallot ||
+        opcode == SpvOpGroupNonUniformBallotBitExtract) {
+        struct operand lane =
+            opcode == SpvOpGroupNonUniformInverseBallot ? own_lane(l) : word_argument(l, 5);
         struct operand mask = mask_argument(l, 4);
-        set_result(l, 0, binary(l, OP_INE, ternary(l, OP_UBFE, mask, lane, immediate_operand(1)), integer(l, 0)));
+        set_result(l, 0,
+                   binary(l, OP_INE, ternary(l, OP_UBFE, mask, lane, immediate_operand(1)),
+                          integer(l, 0)));
     } else if (opcode == SpvOpGroupNonUniformBallotBitCount) {
         set_result(l, 0, count_lanes(l));
-    } else if (opcode == SpvOpGroupNonUniformBallotFindLSB || opcode == SpvOpGroupNonUniformBallotFindMSB) {
+    } else if (opcode == SpvOpGroupNonUniformBallotFindLSB ||
+               opcode == SpvOpGroupNonUniformBallotFindMSB) {
         enum opcode find = opcode == SpvOpGroupNonUniformBallotFindLSB ? OP_FIND_LSB : OP_FIND_MSB;
         set_result(l, 0, convert(l, find, mask_argument(l, 4), 64, l->result->type->bits));
     } else {
@@ -178,7 +194,8 @@ static bool lower_exchange(struct lowering *l, uint32_t at)
     case SpvOpGroupNonUniformShuffleUp:
     case SpvOpGroupNonUniformShuffleDown:
         lane = own_lane(l);
-        lane = binary(l, l->in.opcode == SpvOpGroupNonUniformShuffleUp ? OP_ISUB : OP_IADD, lane, word_argument(l, at + 1));
+        lane = binary(l, l->in.opcode == SpvOpGroupNonUniformShuffleUp ? OP_ISUB : OP_IADD, lane,
+                      word_argument(l, at + 1));
         break;
     case SpvOpGroupNonUniformQuadBroadcast:
         lane = binary(l, OP_AND, own_lane(l), integer(l, ~3));

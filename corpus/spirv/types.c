@@ -23,7 +23,8 @@ static void make_scalar(struct lowering *l, struct type *type, unsigned bits)
     type->size[LAYOUT_LOCATIONS] = 16;
 }
 
-static void make_sequence(struct lowering *l, struct type *type, enum type_kind kind, uint32_t length)
+static void make_sequence(struct lowering *l, struct type *type, enum type_kind kind,
+                          uint32_t length)
 {
     const struct type *element = type_of(l, word(l, 2));
     enum type_kind wanted = kind == TYPE_VECTOR ? TYPE_SCALAR : TYPE_VECTOR;
@@ -91,11 +92,13 @@ static bool make_type(struct lowering *l, struct type *type)
         return true;
     case SpvOpTypeVector:
     case SpvOpTypeMatrix:
-        make_sequence(l, type, l->in.opcode == SpvOpTypeVector ? TYPE_VECTOR : TYPE_MATRIX, word(l, 3));
+        make_sequence(l, type, l->in.opcode == SpvOpTypeVector ? TYPE_VECTOR : TYPE_MATRIX,
+                      word(l, 3));
         return true;
     case SpvOpTypeArray:
     case SpvOpTypeRuntimeArray:
-        make_sequence(l, type, TYPE_ARRAY, l->in.opcode == SpvOpTypeArray ? constant_argument(l, 3) : 0);
+        make_sequence(l, type, TYPE_ARRAY,
+                      l->in.opcode == SpvOpTypeArray ? constant_argument(l, 3) : 0);
         return true;
     case SpvOpTypeStruct:
         make_struct(l, type);
@@ -152,7 +155,8 @@ unsigned scalar_bits(const struct type *type, uint32_t i)
     return type->bits;
 }
 
-const struct type *part_of(struct lowering *l, const struct type *type, uint32_t index, uint32_t *first)
+const struct type *part_of(struct lowering *l, const struct type *type, uint32_t index,
+                           uint32_t *first)
 {
     if (index >= type->length)
         refuse(l, "index %u is past the end of its composite", index);

@@ -12,7 +12,8 @@ static const struct flag flags[] = {
 };
 
 static const struct given_flag defaults[] = {
-    {"strategy", "braun-hack, hack-thesis, linear-scan, linear-split, colouring, everywhere, priced"},
+    {"strategy",
+     "braun-hack, hack-thesis, linear-scan, linear-split, colouring, everywhere, priced"},
     {"regs", "16,24"},
     {"wide", "split"},
     {"remat", "none"},

@@ -127,7 +127,8 @@ void build_split(struct builder *b, struct operand whole, struct operand *parts,
         parts[p] = value_operand(results[p]);
     }
     whole = in_register(b, whole, count * width);
-    build_with_results(b, OP_SPLIT, (struct attributes){0}, (struct ids){results, count}, &whole, 1);
+    build_with_results(b, OP_SPLIT, (struct attributes){0}, (struct ids){results, count}, &whole,
+                       1);
 }
 
 struct operand build_expression(struct builder *b, struct expression e)
@@ -141,7 +142,8 @@ struct operand build_expression(struct builder *b, struct expression e)
 }
 
 /* The phis' operands that are read at the end of each block, as indices into `pairs`. */
-static struct id_lists reads_on_edges(struct draft *draft, const struct function *f, struct operand ***pairs)
+static struct id_lists reads_on_edges(struct draft *draft, const struct function *f,
+                                      struct operand ***pairs)
 {
     id_array blocks = {0};
     ARRAY(struct operand *) reads = {0};

@@ -5,7 +5,8 @@
 /* Each round unrolls one level of a nest of loops. */
 enum { MAX_ROUNDS = 12 };
 
-struct ids dominator_preorder(struct arena *arena, const struct function *f, const struct dominators *tree)
+struct ids dominator_preorder(struct arena *arena, const struct function *f,
+                              const struct dominators *tree)
 {
     block_id *order = arena_ids(arena, f->block_count);
     for_each_block (block, f)

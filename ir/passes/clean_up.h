@@ -37,7 +37,8 @@ enum {
 /* Turns a private variable into values if its addresses are all constant or, with `indexed`, if it
  * has at most MAX_INDEXED_WORDS. `words` is each variable's size, by its binding. Private memory is
  * accessed in elements of 32 bits. Sets `promoted` if it did any. */
-struct function *promote_variables(struct function *f, struct ids words, bool indexed, bool *promoted);
+struct function *promote_variables(struct function *f, struct ids words, bool indexed,
+                                   bool *promoted);
 
 /* Unrolls the outermost loops with a constant trip count that ask for it, or whose counter indexes
  * a private variable, within the limits above. Sets `unrolled` if it did any. */
@@ -47,7 +48,8 @@ struct function *unroll_loops(struct function *f, struct ids words, bool *unroll
 struct function *clean_up(struct function *f, struct ids private_words, bool value_numbering);
 
 /* The blocks, each before those that it dominates. */
-struct ids dominator_preorder(struct arena *arena, const struct function *f, const struct dominators *tree);
+struct ids dominator_preorder(struct arena *arena, const struct function *f,
+                              const struct dominators *tree);
 
 /* Ends a pass: finishes the draft made from `f`, and frees `f`. Where the pass has grown the
  * function too near MAX_INSTRUCTIONS, it drops the draft and returns `f`. */

@@ -44,7 +44,8 @@ static bool fold_arithmetic(struct folder *s, instruction_id i)
 {
     struct draft_instruction *instruction = instruction_at(s, i);
     struct attributes *sizes = &instruction->attributes;
-    struct expression e = {instruction->opcode, operand_bits(sizes), sizes->to ? sizes->to : 32, {{0}}};
+    struct expression e = {
+        instruction->opcode, operand_bits(sizes), sizes->to ? sizes->to : 32, {{0}}};
     for (uint32_t o = 0; o < instruction->operand_count; o++)
         e.operands[o] = instruction->operands[o];
     simplify(&s->b, &e);
@@ -253,7 +254,8 @@ struct function *fold_constants(struct function *f)
 {
     for (unsigned round = 0; round < MAX_ROUNDS; round++) {
         struct draft *draft = draft_from(f);
-        struct folder s = {f, builder_on(draft), arena_new(&draft->arena, bool, f->block_count), false};
+        struct folder s = {f, builder_on(draft), arena_new(&draft->arena, bool, f->block_count),
+                           false};
         s.reached[0] = true;
         assume_irreducible_reached(&s, &draft->arena);
         for (uint32_t at = 0; at < f->block_count; at++)

@@ -18,7 +18,8 @@ struct function *merge_blocks(struct function *f)
         head[block] = head[predecessors_of(f, block).items[0]];
         id_array *list = &draft->blocks.items[head[block]].instructions;
         instruction_id jump = array_pop(list);
-        draft->instructions.items[f->blocks[block].terminator].attributes.unroll = draft->instructions.items[jump].attributes.unroll;
+        draft->instructions.items[f->blocks[block].terminator].attributes.unroll =
+            draft->instructions.items[jump].attributes.unroll;
         for_each_instruction (i, f, block)
             array_push(&draft->arena, list, i);
         /* Nothing leads to the block now, so normal form drops it. */

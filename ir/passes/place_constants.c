@@ -19,7 +19,8 @@ static void read_local_copy(void *placer, struct operand *operand)
     if (p->copied_in[value] != p->b.block) {
         p->copied_in[value] = p->b.block;
         p->copy[value] = build(&p->b, OP_CONST, p->f->attributes[definition], width_of(p->f, value),
-                               operands_of(p->f, definition).items, 1).id;
+                               operands_of(p->f, definition).items, 1)
+                             .id;
     }
     operand->id = p->copy[value];
 }

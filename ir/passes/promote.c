@@ -26,8 +26,8 @@ struct promoter {
     bool *promoted; /* of each variable */
     struct interner slots;
     uint64_t steps;
-    ARRAY(struct slot_phi) *phis; /* of each block */
-    struct operand *current;      /* of each slot */
+    ARRAY(struct slot_phi) * phis; /* of each block */
+    struct operand *current;       /* of each slot */
     ARRAY(struct overwritten) undo;
 };
 
@@ -35,7 +35,8 @@ struct promoter {
 static uint32_t variable_of(const struct promoter *p, instruction_id i)
 {
     const struct attributes *memory = &p->f->attributes[i];
-    return memory->space == SPACE_PRIVATE && memory->binding < p->words.count ? memory->binding : NONE;
+    return memory->space == SPACE_PRIVATE && memory->binding < p->words.count ? memory->binding
+                                                                              : NONE;
 }
 
 static bool is_promoted(const struct promoter *p, instruction_id i)
@@ -71,7 +72,8 @@ static uint32_t stride_of(struct builder *b, struct operand address, unsigned de
 {
     const struct draft_instruction *sum = defined_by(b, address, OP_IADD);
     if (sum && depth > 0)
-        return common_divisor(stride_of(b, sum->operands[0], depth - 1), stride_of(b, sum->operands[1], depth - 1));
+        return common_divisor(stride_of(b, sum->operands[0], depth - 1),
+                              stride_of(b, sum->operands[1], depth - 1));
     const struct draft_instruction *product = defined_by(b, address, OP_IMUL);
     uint64_t factor = product && is_immediate(product->operands[1]) ? product->operands[1].bits : 0;
     return factor > 0 && factor <= 4 * MAX_INDEXED_WORDS && factor % 4 == 0 ? (uint32_t)factor : 4;
@@ -86,7 +88,8 @@ static struct reach reach_of(struct promoter *p, instruction_id i)
 {
     const struct function *f = p->f;
     const struct operand *o = operands_of(f, i).items;
-    uint32_t width = f->instructions[i].opcode == OP_LOAD ? words_written(f, i) : width_of(f, o[1].id);
+    uint32_t width =
+        f->instructions[i].opcode == OP_LOAD ? words_written(f, i) : width_of(f, o[1].id);
     uint32_t words = p->words.items[variable_of(p, i)], offset = f->attributes[i].offset;
     uint32_t end = words >= width ? words - width + 1 : 0;
     if (is_immediate(o[0])) {
@@ -113,7 +116,8 @@ static struct id_lists find_writers(struct promoter *p)
         for (uint32_t start = reach.first; start < reach.end; start += reach.step)
             for (uint32_t w = 0; w < reach.width; w++, p->steps++) {
                 uint32_t slot = slot_of(p, i, start + w);
-                array_push(p->arena, &slots, p->f->instructions[i].opcode == OP_STORE ? slot : NONE);
+                array_push(p->arena, &slots,
+                           p->f->instructions[i].opcode == OP_STORE ? slot : NONE);
                 array_push(p->arena, &blocks, p->f->instructions[i].block);
             }
     }
@@ -127,7 +131,9 @@ static struct id_lists find_frontiers(struct promoter *p)
     id_array blocks = {0}, joins = {0};
     for_each_block (join, p->f)
         for_each_id (from, predecessors_of(p->f, join))
-            for (block_id b = from; b != parent[join] && last_join[b] != join && p->steps++ < MAX_STEPS; b = parent[b]) {
+            for (block_id b = from;
+                 b != parent[join] && last_join[b] != join && p->steps++ < MAX_STEPS;
+                 b = parent[b]) {
                 last_join[b] = join;
                 array_push(p->arena, &blocks, b);
                 array_push(p->arena, &joins, join);
@@ -141,7 +147,8 @@ static void add_phi(struct promoter *p, block_id block, uint32_t slot)
     struct operand *operands = arena_new(p->arena, struct operand, 2 * from.count);
     p->b.block = NONE;
     build(&p->b, OP_PHI, (struct attributes){0}, 1, operands, 2 * from.count);
-    array_push(p->arena, &p->phis[block], (struct slot_phi){slot, p->b.draft->instructions.count - 1});
+    array_push(p->arena, &p->phis[block],
+               (struct slot_phi){slot, p->b.draft->instructions.count - 1});
     p->steps += 2 * from.count;
 }
 
@@ -175,12 +182,14 @@ static void assign(struct promoter *p, uint32_t slot, struct operand value)
 
 /* Whether the access starts at this word. Where the address is a multiple of an index, the index
  * is compared. */
-static struct operand starts_at(struct promoter *p, instruction_id i, struct reach reach, uint32_t word)
+static struct operand starts_at(struct promoter *p, instruction_id i, struct reach reach,
+                                uint32_t word)
 {
     struct operand address = operands_of(p->f, i).items[0];
     if (is_immediate(address))
         return immediate_operand(1);
-    int32_t wanted = (int32_t)(4 * word - p->f->attributes[i].offset), stride = (int32_t)(4 * reach.step);
+    int32_t wanted = (int32_t)(4 * word - p->f->attributes[i].offset),
+            stride = (int32_t)(4 * reach.step);
     const struct draft_instruction *product = defined_by(&p->b, address, OP_IMUL);
     if (product && same_operand(product->operands[1], immediate_operand((uint64_t)stride))) {
         address = product->operands[0];
@@ -189,7 +198,8 @@ static struct operand starts_at(struct promoter *p, instruction_id i, struct rea
     return build_binary(&p->b, OP_IEQ, 32, address, immediate_operand((uint32_t)wanted));
 }
 
-static struct operand select_word(struct promoter *p, struct operand condition, struct operand x, struct operand y)
+static struct operand select_word(struct promoter *p, struct operand condition, struct operand x,
+                                  struct operand y)
 {
     return build_expression(&p->b, (struct expression){OP_SELECT, 32, 32, {condition, x, y}});
 }
@@ -205,7 +215,8 @@ static void rewrite_access(struct promoter *p, instruction_id i)
     if (!loads)
         build_split(&p->b, operands_of(p->f, i).items[1], data, reach.width, 1);
     for (uint32_t start = reach.first; start < reach.end; start += reach.step) {
-        struct operand here = loads && start == reach.first ? immediate_operand(1) : starts_at(p, i, reach, start);
+        struct operand here =
+            loads && start == reach.first ? immediate_operand(1) : starts_at(p, i, reach, start);
         for (uint32_t w = 0; w < reach.width; w++) {
             uint32_t slot = slot_of(p, i, start + w);
             if (loads)
@@ -231,7 +242,8 @@ static void rewrite_block(struct promoter *p, block_id block)
     for (uint32_t at = 0; at < p->phis[block].count; at++) {
         struct slot_phi phi = p->phis[block].items[at];
         builder_keep(&p->b, phi.instruction);
-        assign(p, phi.slot, value_operand(p->b.draft->instructions.items[phi.instruction].results[0]));
+        assign(p, phi.slot,
+               value_operand(p->b.draft->instructions.items[phi.instruction].results[0]));
     }
     for_each_instruction (i, f, block) {
         p->b.file = f->attributes[i].file;
@@ -245,13 +257,15 @@ static void rewrite_block(struct promoter *p, block_id block)
     for (uint32_t at = 0; join != NONE && at < p->phis[join].count; at++) {
         struct slot_phi phi = p->phis[join].items[at];
         struct operand value = in_register(&p->b, p->current[phi.slot], 1);
-        struct operand *pair = p->b.draft->instructions.items[phi.instruction].operands + 2 * f->blocks[block].predecessor_index;
+        struct operand *pair = p->b.draft->instructions.items[phi.instruction].operands +
+                               2 * f->blocks[block].predecessor_index;
         pair[0] = block_operand(block);
         pair[1] = value;
     }
 }
 
-struct function *promote_variables(struct function *f, struct ids words, bool indexed, bool *promoted)
+struct function *promote_variables(struct function *f, struct ids words, bool indexed,
+                                   bool *promoted)
 {
     struct arena arena = {0};
     struct promoter p = {.f = f, .arena = &arena, .words = words, .slots.arena = &arena};

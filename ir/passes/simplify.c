@@ -156,7 +156,8 @@ static void simplify_unary(struct builder *b, struct expression *e)
         become(e, known(b, first->operands[0]));
     /* A narrow number already has zeros above it. A boolean stays apart: it may be a lane mask. */
     else if ((e->opcode == OP_U2U && e->bits > 1 && e->bits <= e->to && e->to <= 32) ||
-             (e->bits == e->to && (e->opcode == OP_U2U || e->opcode == OP_S2S || e->opcode == OP_F2F)))
+             (e->bits == e->to &&
+              (e->opcode == OP_U2U || e->opcode == OP_S2S || e->opcode == OP_F2F)))
         become(e, e->operands[0]);
 }
 

@@ -25,11 +25,14 @@ struct extractor {
 
 static struct table *table_of(const struct extractor *e, const struct attributes *memory)
 {
-    return memory->space == SPACE_PRIVATE && memory->binding < e->sizes.count ? &e->tables[memory->binding] : NULL;
+    return memory->space == SPACE_PRIVATE && memory->binding < e->sizes.count
+               ? &e->tables[memory->binding]
+               : NULL;
 }
 
 /* Whether the store agrees with the variable being a table. */
-static bool record_store(struct extractor *e, struct table *table, const struct draft_instruction *store)
+static bool record_store(struct extractor *e, struct table *table,
+                         const struct draft_instruction *store)
 {
     uint32_t size = e->sizes.items[store->attributes.binding];
     if (!is_immediate(store->operands[0]) || (!table->stored && size > e->room))
@@ -46,7 +49,8 @@ static bool record_store(struct extractor *e, struct table *table, const struct 
         struct operand part = known(&e->b, parts[p]);
         if (!is_immediate(part))
             return false;
-        for (uint32_t w = 0; w < e->b.draft->values.items[parts[p].id].width; w++, at++, part.bits >>= 32) {
+        for (uint32_t w = 0; w < e->b.draft->values.items[parts[p].id].width;
+             w++, at++, part.bits >>= 32) {
             if (at >= size || (table->stored[at] && table->words[at] != (uint32_t)part.bits))
                 return false;
             table->stored[at] = true;
@@ -105,7 +109,8 @@ struct function *extract_tables(struct function *f, struct ids words)
     if (first == f->instruction_count)
         return f;
     struct draft *draft = draft_from(f);
-    struct extractor e = {builder_on(draft), &draft->arena, words, arena_new(&draft->arena, struct table, words.count), MAX_TABLE_WORDS};
+    struct extractor e = {builder_on(draft), &draft->arena, words,
+                          arena_new(&draft->arena, struct table, words.count), MAX_TABLE_WORDS};
     for (instruction_id i = first; i < f->instruction_count; i++) {
         const struct draft_instruction *access = &draft->instructions.items[i];
         struct table *table = table_of(&e, &access->attributes);

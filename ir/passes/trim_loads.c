@@ -3,13 +3,15 @@
 
 static bool is_texel(enum opcode opcode)
 {
-    return opcode == OP_SAMPLE || opcode == OP_TEXTURE || opcode == OP_IMAGE_LOAD || opcode == OP_IMAGE_QUERY;
+    return opcode == OP_SAMPLE || opcode == OP_TEXTURE || opcode == OP_IMAGE_LOAD ||
+           opcode == OP_IMAGE_QUERY;
 }
 
 /* Whether a `split` alone reads a load or a texel, and takes it apart into its elements. */
 static bool can_trim(const struct function *f, instruction_id split, const uint32_t *readers)
 {
-    if (f->instructions[split].opcode != OP_SPLIT || uses_of(f, split).count != 1 || result_count(f, split) > 32)
+    if (f->instructions[split].opcode != OP_SPLIT || uses_of(f, split).count != 1 ||
+        result_count(f, split) > 32)
         return false;
     value_id whole = uses_of(f, split).items[0];
     instruction_id source = f->values[whole].definition;
@@ -23,7 +25,8 @@ static bool can_trim(const struct function *f, instruction_id split, const uint3
 }
 
 /* Returns whether the `split` is still needed. */
-static bool trim(struct draft *draft, const struct function *f, instruction_id i, const uint32_t *readers)
+static bool trim(struct draft *draft, const struct function *f, instruction_id i,
+                 const uint32_t *readers)
 {
     struct draft_instruction *split = &draft->instructions.items[i];
     value_id whole = split->operands[0].id;

@@ -10,10 +10,10 @@ struct unroller {
     struct arena *arena;
     struct builder b;
     const struct loops *loops;
-    uint32_t *copies;    /* of each loop: how many to make */
-    loop_id *chosen;     /* of each block: the loop around it that is unrolled, or NONE */
-    uint32_t *variable;  /* of each value that escapes its loop */
-    id_array words;      /* of each variable */
+    uint32_t *copies;   /* of each loop: how many to make */
+    loop_id *chosen;    /* of each block: the loop around it that is unrolled, or NONE */
+    uint32_t *variable; /* of each value that escapes its loop */
+    id_array words;     /* of each variable */
     uint32_t *new_block, *new_value; /* in the latest copy */
     id_array stands_before;          /* of each block: the original whose place it takes */
 };
@@ -29,8 +29,9 @@ static const bool *find_indices(struct arena *arena, const struct function *f, s
             unsigned flags = opcode_table[f->instructions[i].opcode].flags;
             const struct operand *address = operands_of(f, i).items;
             const struct attributes *memory = &f->attributes[i];
-            if (flags & OPCODE_ADDRESSES && memory->space == SPACE_PRIVATE && !is_immediate(*address) &&
-                memory->binding < words.count && words.items[memory->binding] <= MAX_EXPOSED_WORDS)
+            if (flags & OPCODE_ADDRESSES && memory->space == SPACE_PRIVATE &&
+                !is_immediate(*address) && memory->binding < words.count &&
+                words.items[memory->binding] <= MAX_EXPOSED_WORDS)
                 is_index[address->id] = true;
             else if (flags & OPCODE_ARITHMETIC && is_index[f->instructions[i].first_result])
                 for_each_id (value, uses_of(f, i))
@@ -75,7 +76,8 @@ static bool choose_loops(struct unroller *u, struct ids words)
         block_id header = u->loops->items[loop].header;
         uint32_t limit = trip_limit(f, header, is_index);
         double runs = trips[loop].header_runs, added = 0;
-        if (u->chosen[header] != NONE || trips[loop].source != TRIPS_CONSTANT || limit == 0 || runs < 1 || runs > limit + 1)
+        if (u->chosen[header] != NONE || trips[loop].source != TRIPS_CONSTANT || limit == 0 ||
+            runs < 1 || runs > limit + 1)
             continue;
         for_each_id (block, loop_blocks(u->loops, loop))
             added += runs * (f->blocks[block].terminator - f->blocks[block].first + 1);
@@ -117,7 +119,8 @@ static void store_escaping_values(struct unroller *u, block_id block)
     for_each_instruction (i, f, block)
         for_each_result (value, f, i)
             if (u->variable[value] != NONE)
-                build(&u->b, OP_STORE, variable_for(u, value), 0, (struct operand[]){immediate_operand(0), value_operand(value)}, 2);
+                build(&u->b, OP_STORE, variable_for(u, value), 0,
+                      (struct operand[]){immediate_operand(0), value_operand(value)}, 2);
     builder_keep(&u->b, f->blocks[block].terminator);
 }
 
@@ -140,8 +143,10 @@ static struct operand renamed(const struct unroller *u, struct operand operand)
 
 typedef ARRAY(struct operand) operand_array;
 
-/* Appends a header phi's operands from the back edges, or from the others, under their latest names. */
-static void append_pairs(struct unroller *u, operand_array *pairs, struct draft_instruction phi, loop_id loop, bool back)
+/* Appends a header phi's operands from the back edges, or from the others, under their latest
+ * names. */
+static void append_pairs(struct unroller *u, operand_array *pairs, struct draft_instruction phi,
+                         loop_id loop, bool back)
 {
     for (uint32_t o = 0; o < phi.operand_count; o += 2)
         if ((u->chosen[phi.operands[o].id] == loop) == back) {
@@ -152,7 +157,8 @@ static void append_pairs(struct unroller *u, operand_array *pairs, struct draft_
 
 static void redirect(struct draft *draft, block_id block, block_id from, block_id to)
 {
-    struct draft_instruction *jump = &draft->instructions.items[array_last(&draft->blocks.items[block].instructions)];
+    struct draft_instruction *jump =
+        &draft->instructions.items[array_last(&draft->blocks.items[block].instructions)];
     if (jump->operands[0].id == from)
         jump->operands[0].id = to;
 }
@@ -164,7 +170,8 @@ static void name_copy(struct unroller *u, loop_id loop)
         for_each_id (i, draft->blocks.items[block].instructions) {
             const struct draft_instruction *original = &draft->instructions.items[i];
             for (uint32_t r = 0; r < original->result_count; r++)
-                u->new_value[original->results[r]] = draft_value(draft, draft->values.items[original->results[r]].width);
+                u->new_value[original->results[r]] =
+                    draft_value(draft, draft->values.items[original->results[r]].width);
         }
 }
 
@@ -174,8 +181,9 @@ static void copy_block(struct unroller *u, block_id block, block_id header)
     struct draft *draft = u->b.draft;
     for_each_id (i, draft->blocks.items[block].instructions) {
         struct draft_instruction original = draft->instructions.items[i];
-        instruction_id added = draft_add(draft, u->new_block[block], original.opcode, original.results,
-                                         original.result_count, original.operands, original.operand_count);
+        instruction_id added =
+            draft_add(draft, u->new_block[block], original.opcode, original.results,
+                      original.result_count, original.operands, original.operand_count);
         struct draft_instruction *copy = &draft->instructions.items[added];
         copy->attributes = original.attributes;
         for (uint32_t r = 0; r < copy->result_count; r++)
@@ -192,7 +200,8 @@ static void set_phis(struct unroller *u, block_id header, block_id copy, const o
     struct draft *draft = u->b.draft;
     const struct block *original = &u->f->blocks[header];
     for (uint32_t p = 0; p < original->first_non_phi - original->first; p++) {
-        struct draft_instruction *phi = &draft->instructions.items[draft->blocks.items[copy].instructions.items[p]];
+        struct draft_instruction *phi =
+            &draft->instructions.items[draft->blocks.items[copy].instructions.items[p]];
         phi->operands = pairs[p].items;
         phi->operand_count = pairs[p].count;
     }
@@ -238,9 +247,11 @@ static void order_blocks(struct unroller *u)
     uint32_t count = draft->blocks.count;
     uint64_t *keys = arena_raw(u->arena, uint64_t, count);
     for (block_id block = 0; block < count; block++)
-        keys[block] = sort_key(2 * u->stands_before.items[block] + (block < u->f->block_count), block);
+        keys[block] =
+            sort_key(2 * u->stands_before.items[block] + (block < u->f->block_count), block);
     sort_keys(keys, count);
-    const struct draft_block *before = arena_copy(u->arena, draft->blocks.items, count * sizeof *before);
+    const struct draft_block *before =
+        arena_copy(u->arena, draft->blocks.items, count * sizeof *before);
     block_id *place = arena_ids(u->arena, count);
     for (block_id at = 0; at < count; at++) {
         place[(uint32_t)keys[at]] = at;
@@ -270,14 +281,16 @@ static struct function *unroll_chosen(struct unroller *u, struct function *f, ui
     u->new_value = arena_ids(u->arena, draft->values.count);
     for_each_block (block, f)
         array_push(u->arena, &u->stands_before, block);
-    struct id_lists blocks = id_lists_group(u->arena, u->loops->count, u->chosen, NULL, f->block_count);
+    struct id_lists blocks =
+        id_lists_group(u->arena, u->loops->count, u->chosen, NULL, f->block_count);
     for (loop_id loop = 0; loop < u->loops->count; loop++)
         if (u->copies[loop])
             peel(u, loop, id_lists_at(&blocks, loop));
     order_blocks(u);
     /* Folding first removes the exits that are never taken, and with them most of the phis. */
     f = fold_constants(replace_function(f, draft));
-    return promote_variables(f, (struct ids){u->words.items, u->words.count}, false, &(bool){false});
+    return promote_variables(f, (struct ids){u->words.items, u->words.count}, false,
+                             &(bool){false});
 }
 
 struct function *unroll_loops(struct function *f, struct ids words, bool *unrolled)

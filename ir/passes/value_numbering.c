@@ -70,7 +70,8 @@ struct function *number_values(struct function *f)
 {
     struct draft *draft = draft_from(f);
     struct arena *arena = &draft->arena;
-    struct numbering n = {f, draft, find_dominators(arena, f), .keys.arena = arena, .key.arena = arena};
+    struct numbering n = {f, draft, find_dominators(arena, f), .keys.arena = arena,
+                          .key.arena = arena};
     struct ids order = dominator_preorder(arena, f, n.tree);
     for_each_id (block, order) {
         id_array *list = &draft->blocks.items[block].instructions;

@@ -68,7 +68,10 @@ def test_fail_on_regression(compare, after, status):
     [(-10, 4, "traffic: helped"), (10, 4, "traffic: HURT"), (10, 3, "Too few")],
 )
 def test_verdicts(compare, change, count, verdict):
-    after = {name: traffic * (1 + change / 100 * (traffic <= 100 * count)) for name, traffic in BEFORE.items()}
+    after = {
+        name: traffic * (1 + change / 100 * (traffic <= 100 * count))
+        for name, traffic in BEFORE.items()
+    }
     assert verdict in compare(BEFORE, after, "--metric", "traffic")
 
 

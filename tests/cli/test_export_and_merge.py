@@ -62,7 +62,9 @@ def test_merged_shards_equal_the_whole_run(spillbench, root, tmp_path):
         spillbench(*sweep, "--db", f"{shard}.db", "--shard", f"{shard}/3")
     spillbench("merge", "merged.db", "3.db", "1.db", "2.db")
     assert content(tmp_path / "merged.db") == content(tmp_path / "whole.db")
-    tables = [spillbench("table", "ranking", "-f", "csv", "--db", db) for db in ("whole.db", "merged.db")]
+    tables = [
+        spillbench("table", "ranking", "-f", "csv", "--db", db) for db in ("whole.db", "merged.db")
+    ]
     assert tables[0].stdout == tables[1].stdout
 
     dump = list(sqlite3.connect(tmp_path / "merged.db").iterdump())
@@ -91,7 +93,9 @@ def test_a_database_of_format_1_opens_whole(spillbench, root, tmp_path):
     assert len(before[0]) == 13 * 2 * 3 and before[1]
     with open(root / "tests/cases/answers.csv") as file:
         answers = {(row["file"], row["regs"]): row["least_traffic"] for row in csv.DictReader(file)}
-    exported = csv.DictReader(io.StringIO(spillbench("export", "--csv", "--strategy", "optimal").stdout))
+    exported = csv.DictReader(
+        io.StringIO(spillbench("export", "--csv", "--strategy", "optimal").stdout)
+    )
     known = [(row, answers.get((row["shader"].split("/")[-1], row["regs"]))) for row in exported]
     known = [(float(row["traffic"]), float(least)) for row, least in known if least]
     assert known and all(traffic == least for traffic, least in known)

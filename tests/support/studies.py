@@ -4,7 +4,7 @@ import sqlite3
 
 # Names that mean something in SQL, gnuplot, HTML, LaTeX, Markdown, a shell or a spreadsheet.
 ODD_NAMES = [
-    "it's \"quoted\"",
+    'it\'s "quoted"',
     "`touch marker` ]]> \\U+41",
     "100%s_done^2 #1 $x$ ~ {a} \\b|c",
     "<b>bold</b> &amp; &#x41; </script>",

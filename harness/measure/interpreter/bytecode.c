@@ -151,7 +151,8 @@ static struct bytecode decode(struct decoder *d)
         bytecode->first_action[b] = bytecode->actions.count;
         for_each_non_phi (i, f, b) {
             if (d->machine) {
-                for_each_step(step, d->machine, i) decode_step(d, step);
+                for_each_step (step, d->machine, i)
+                    decode_step(d, step);
             } else if (i == f->blocks[b].terminator) {
                 decode_phis(d, b);
             }
