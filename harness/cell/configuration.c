@@ -7,7 +7,14 @@
 
 enum { DEFAULT_SECONDS = 60 };
 
-const char *const schedule_names[SCHEDULE_COUNT] = {"source", "pressure", "search"};
+const char *const schedule_names[SCHEDULE_COUNT] = {"source",
+                                                    "pressure",
+                                                    "search",
+                                                    "search-no-sink",
+                                                    "search-no-lists",
+                                                    "search-no-bisect",
+                                                    "search-no-recompute",
+                                                    "search-no-hoist"};
 const char *const frequency_source_names[FREQUENCY_SOURCE_COUNT] = {"estimate", "profile"};
 static const char *const switch_names[] = {"off", "on"};
 static const char *const wide_names[] = {"whole", "split"};

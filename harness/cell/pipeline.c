@@ -129,7 +129,9 @@ static bool derive(struct pipeline *pipeline, struct stage *stage, struct error 
     } else if (key->schedule == SCHEDULE_PRESSURE) {
         stage->owned = schedule_for_pressure(from->function);
     } else if (key->regs) {
-        struct search_problem problem = {key->regs, key->target->prices, key->remat, SEARCH_ALL};
+        unsigned left_out = 1U << (key->schedule - SCHEDULE_SEARCH) >> 1;
+        struct search_problem problem = {key->regs, key->target->prices, key->remat,
+                                         SEARCH_ALL & ~left_out};
         stage->owned = search_schedule(from->function, &problem, &stage->prepared.schedule_cost);
     } else {
         return fail(error, "the search schedule depends on k: give --regs");
@@ -142,7 +144,7 @@ static bool share_function(const struct configuration *a, const struct configura
 {
     return a->target == b->target && a->split_wide == b->split_wide &&
            a->frequency == b->frequency && a->schedule == b->schedule &&
-           (a->schedule != SCHEDULE_SEARCH || (a->regs == b->regs && a->remat == b->remat));
+           (a->schedule < SCHEDULE_SEARCH || (a->regs == b->regs && a->remat == b->remat));
 }
 
 const struct prepared *pipeline_prepare(struct pipeline *pipeline,
