@@ -5,6 +5,8 @@ BUILD ?= build
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
+FUZZ_SECONDS ?= 600
+FUZZERS ?= $(FUZZ_SOURCES:tests/fuzz/fuzz_%.c=%)
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += --no-print-directory -j$(shell nproc)
 endif
@@ -41,7 +43,7 @@ TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 need = @scripts/install-packages.sh $(1)
 
 .PHONY: all help run test test-all unit-tests run-unit-tests lint format corpus bench peers \
-    paper fuzz run-fuzzers install deb dist clean
+    paper test-kills fuzz install deb dist clean
 
 all: $(PROGRAM) ## Build build/spillbench
 
@@ -102,18 +104,27 @@ paper: ## Make every figure in the docs again, from experiments/
 	@$(MAKE) all $(TOOL_SOURCES:%.c=$(BUILD)/%)
 	scripts/paper.sh $(BUILD)
 
-fuzz: ## Fuzz each parser for FUZZ_SECONDS (600)
+test-kills: ## Kill a sweep at 200 random moments, and resume it
+	$(call need,build test)
+	@$(MAKE) all
+	KILLS=200 $(PYTHON) -m pytest -q tests/cli/test_faults.py
+
+fuzz: ## Fuzz each parser, or those in FUZZERS, for FUZZ_SECONDS (600)
 	$(call need,build fuzz)
 	@$(MAKE) all
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' \
-	    $(FUZZ_SOURCES:%.c=$(BUILD)/fuzz/%)
-	scripts/fuzz.sh $(BUILD) $(FUZZ_SECONDS)
+	    $(FUZZERS:%=$(BUILD)/fuzz/tests/fuzz/fuzz_%)
+	PYTHONPATH=tests $(PYTHON) -B tests/fuzz/seeds.py $(PROGRAM) $(BUILD)/fuzz/inputs
+	scripts/fuzz.sh $(BUILD) $(FUZZ_SECONDS) $(FUZZERS)
 
-install: all ## Install under DESTDIR and PREFIX
+install: ## Install under DESTDIR and PREFIX
+	$(call need,build)
+	@$(MAKE) all
 	scripts/install.sh $(BUILD) $(VERSION) '$(PREFIX)' '$(DESTDIR)'
 
-deb: all ## Build a Debian package in build/
-	$(call need,deb)
+deb: ## Build a Debian package in build/
+	$(call need,build deb)
+	@$(MAKE) all
 	scripts/deb.sh $(BUILD) $(VERSION)
 
 dist: ## Pack the committed sources into build/

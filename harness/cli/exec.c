@@ -128,7 +128,7 @@ const struct command exec_command = {
     .name = "exec",
     .operands = "FILE",
     .most_operands = 1,
-    .summary = "run one invocation of a shader, and list what it writes",
+    .summary = "Run one invocation of a shader, and list what it writes",
     .details =
         "Runs the imported function or, with --regs or --cell, the allocated code. Inputs come\n"
         "from --buffer, then from the file FILE.ini, and are seeded otherwise.",

@@ -81,7 +81,7 @@ static enum exit_status generate(const struct arguments *arguments, struct error
 const struct command generate_command = {
     .name = "generate",
     .operands = "",
-    .summary = "write random programs as .sir",
+    .summary = "Write random programs as .sir",
     .details = "The seed decides whatever the options leave open: 1 to 200 blocks, some "
                "irreducible, some\nwith wide values, some with hundreds of phis.",
     .example = "generate --count 100 --pressure 40 -o generated",

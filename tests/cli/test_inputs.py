@@ -2,15 +2,14 @@
 
 import array
 import gzip
-import json
 import re
 import sqlite3
 import struct
 import subprocess
 import sys
-import zlib
 
 import pytest
+from support.fossils import ARCHIVE, module_record, record
 
 SCALE = """#version 450
 layout(location = 0) in float x;
@@ -178,25 +177,6 @@ float shade() { return gl_Color.x * 6.5; }
 draw rect -1 -1 2 2
 """
     assert "6.5 line=8" in code(spillbench("import", put("a.shader_test", text)))
-
-
-def record(tag, number, payload, flags=1):
-    stored = zlib.compress(payload) if flags == 2 else payload
-    sizes = struct.pack("<4I", len(stored), flags, zlib.crc32(stored), len(payload))
-    return b"%024x%016x" % (tag, number) + sizes + stored
-
-
-def module_record(number, module, flags=1):
-    words = bytearray()
-    for word in array.array("I", module):
-        groups = [word >> shift & 0x7F for shift in range(0, word.bit_length() or 1, 7)]
-        words += bytes(group | 0x80 for group in groups[:-1]) + bytes(groups[-1:])
-    about = {"varintOffset": 0, "varintSize": len(words), "codeSize": len(module), "flags": 0}
-    text = json.dumps({"version": 6, "shaderModules": {f"{number:016x}": about}})
-    return record(4, number, text.encode() + b"\0" + words, flags)
-
-
-ARCHIVE = b"\x81FOSSILIZEDB\0\0\0\6"
 
 
 def test_fossilize(spillbench, put, rows, module):
