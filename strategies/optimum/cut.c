@@ -6,13 +6,24 @@
 struct reached {
     uint32_t member, parent; /* the parent is a place in the queue */
     uint32_t arc;            /* the parent's link to it */
-    int64_t amount;
+    int64_t request;
 };
 
-struct flow flow_new(struct arena *arena, const struct webs *webs)
+/* In `seen`, above the number of any search. */
+#define CHOSEN UINT32_MAX
+
+/* With each implication carrying its own cost, most members start with nothing to give or take. */
+struct flow flow_new(struct arena *arena, const struct webs *w)
 {
-    return (struct flow){arena_new(arena, int64_t, webs->arc_count),
-                         arena_new(arena, int64_t, webs->member_count)};
+    struct flow flow = {arena_copy(arena, w->arc_cost, sizeof(int64_t) * w->arc_count),
+                        arena_new(arena, int64_t, w->member_count)};
+    for (const struct web *web = w->items; web < w->items + w->count; web++)
+        for (uint32_t i = web->first; i < web->first_leaf; i++)
+            for (uint32_t l = w->members[i].link; l < w->link_end[i]; l++) {
+                int64_t amount = flow.on_arc[w->links[l].arc >> 1];
+                flow.balance[i] += w->links[l].arc & 1 ? amount : -amount;
+            }
+    return flow;
 }
 
 struct cutter cutter_new(struct arena *arena, const struct webs *webs)
@@ -20,14 +31,22 @@ struct cutter cutter_new(struct arena *arena, const struct webs *webs)
     return (struct cutter){
         .webs = webs,
         .cost = arena_raw(arena, int64_t, webs->member_count),
+        .prices_before = arena_new(arena, int64_t, webs->model->rows.count + 1),
+        .rent = arena_raw(arena, int64_t, webs->member_count),
         .chosen = arena_new(arena, bool, webs->member_count),
         .queue = arena_raw(arena, struct reached, webs->largest),
         .seen = arena_new(arena, uint32_t, webs->member_count),
     };
 }
 
-/* Breadth-first from `source`, until the deficits reached could take all its surplus. During a cut,
- * `cost` is what a member can still take: negative for a surplus. */
+/* How much more can go along a link: any amount with its implication, and against it what flows. */
+static int64_t residual(const struct flow *flow, uint32_t arc)
+{
+    return arc & 1 ? flow->on_arc[arc >> 1] : INT64_MAX;
+}
+
+/* Breadth-first from `source`, until the deficits reached could take all the surplus reached.
+ * During a cut, `cost` is what a member can still take: negative for a surplus. */
 static uint32_t search(struct cutter *c, const struct flow *flow, uint32_t source, bool *found)
 {
     const struct webs *w = c->webs;
@@ -35,59 +54,76 @@ static uint32_t search(struct cutter *c, const struct flow *flow, uint32_t sourc
     uint32_t count = 1, stamp = ++c->search;
     c->queue[0] = (struct reached){source, 0, 0, 0};
     c->seen[source] = stamp;
+    *found = false;
     for (uint32_t at = 0; at < count && left > 0; at++) {
         uint32_t member = c->queue[at].member;
         for (uint32_t l = w->members[member].link; l < w->link_end[member] && left > 0; l++) {
             struct link link = w->links[l];
-            if (c->seen[link.other] == stamp || c->chosen[link.other] ||
-                (link.arc & 1 && flow->on_arc[link.arc >> 1] == 0))
+            if (c->seen[link.other] >= stamp || residual(flow, link.arc) == 0)
                 continue;
             c->seen[link.other] = stamp;
-            int64_t deficit = MAX(c->cost[link.other], 0);
-            c->queue[count++] = (struct reached){link.other, at, link.arc, deficit};
-            left -= deficit;
+            c->queue[count++] = (struct reached){link.other, at, link.arc, 0};
+            left -= c->cost[link.other];
+            *found |= c->cost[link.other] > 0;
         }
     }
-    *found = left < -c->cost[source];
     c->work += count;
     return count;
 }
 
-/* Adds up what each branch of the tree can take, then hands the surplus down. */
+/* From a member's parent in the tree to the member; the other way if negative. */
+static void send(struct cutter *c, struct flow *flow, const struct reached *child, int64_t amount)
+{
+    uint32_t parent = c->queue[child->parent].member;
+    flow->on_arc[child->arc >> 1] += child->arc & 1 ? -amount : amount;
+    flow->balance[parent] -= amount;
+    flow->balance[child->member] += amount;
+    c->cost[parent] += amount;
+    c->cost[child->member] -= amount;
+}
+
+/* From the leaves up, each branch of the tree passes on what it has to spare or asks for what it
+ * lacks. The requests are then met from the top down. One search thus serves a whole chain. */
 static void push(struct cutter *c, struct flow *flow, uint32_t count)
 {
-    struct reached *queue = c->queue;
-    for (uint32_t at = count - 1; at > 0; at--) {
-        if (queue[at].arc & 1)
-            queue[at].amount = MIN(queue[at].amount, flow->on_arc[queue[at].arc >> 1]);
-        queue[queue[at].parent].amount += queue[at].amount;
+    for (struct reached *child = c->queue + count - 1; child > c->queue; child--) {
+        int64_t lack = child->request + c->cost[child->member];
+        child->request = MIN(MAX(lack, 0), residual(flow, child->arc));
+        c->queue[child->parent].request += child->request;
+        if (lack < 0)
+            send(c, flow, child, -MIN(-lack, residual(flow, child->arc ^ 1)));
     }
-    queue[0].amount = -c->cost[queue[0].member];
-    for (uint32_t at = 1; at < count; at++) {
-        struct reached *child = &queue[at], *parent = &queue[child->parent];
-        int64_t amount = child->amount = MIN(child->amount, parent->amount);
-        if (amount == 0)
-            continue;
-        parent->amount -= amount;
-        child->amount -= MIN(amount, MAX(c->cost[child->member], 0));
-        flow->on_arc[child->arc >> 1] += child->arc & 1 ? -amount : amount;
-        flow->balance[parent->member] -= amount;
-        flow->balance[child->member] += amount;
-        c->cost[parent->member] += amount;
-        c->cost[child->member] -= amount;
+    for (const struct reached *child = c->queue + 1; child < c->queue + count; child++) {
+        int64_t amount = MIN(child->request, -c->cost[c->queue[child->parent].member]);
+        if (amount > 0)
+            send(c, flow, child, amount);
     }
 }
 
-static void drain(struct cutter *c, struct flow *flow, uint32_t source)
+/* A surplus that reaches no deficit is chosen with all that it reaches, which later searches skip.
+ */
+static void cut_core(struct cutter *c, struct flow *flow, const struct web *web)
 {
-    while (c->cost[source] < 0 && !c->chosen[source]) {
-        bool found;
-        uint32_t count = search(c, flow, source, &found);
-        if (found)
-            push(c, flow, count);
-        for (uint32_t at = 0; !found && at < count; at++)
-            c->chosen[c->queue[at].member] = true;
+    for (uint32_t i = web->first; i < web->first_leaf; i++) {
+        c->cost[i] -= flow->balance[i];
+        c->seen[i] = 0;
     }
+    c->search = 0;
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (uint32_t i = web->first; i < web->first_leaf; i++)
+            while (c->cost[i] < 0 && c->seen[i] != CHOSEN) {
+                bool found;
+                uint32_t count = search(c, flow, i, &found);
+                if (found)
+                    push(c, flow, count);
+                for (uint32_t at = 0; !found && at < count; at++)
+                    c->seen[c->queue[at].member] = CHOSEN;
+                moved |= found;
+            }
+    }
+    for (uint32_t i = web->first; i < web->first_leaf; i++)
+        c->chosen[i] = c->seen[i] == CHOSEN;
 }
 
 static int64_t fold_leaves(struct cutter *c, const struct web *web)
@@ -106,16 +142,10 @@ static int64_t fold_leaves(struct cutter *c, const struct web *web)
 int64_t cut_web(struct cutter *c, struct flow *flow, const struct web *web)
 {
     int64_t total = fold_leaves(c, web);
-    if (web->first_leaf - web->first == 1) {
+    if (web->first_leaf - web->first == 1)
         c->chosen[web->first] = c->cost[web->first] < 0;
-    } else {
-        for (uint32_t i = web->first; i < web->first_leaf; i++) {
-            c->cost[i] -= flow->balance[i];
-            c->chosen[i] = false;
-        }
-        for (uint32_t i = web->first; i < web->first_leaf; i++)
-            drain(c, flow, i);
-    }
+    else
+        cut_core(c, flow, web);
     for (uint32_t i = web->first; i < web->first_leaf; i++)
         total += MIN(c->cost[i], 0);
     for (uint32_t i = web->first_leaf; i < web->end; i++) {
@@ -127,28 +157,40 @@ int64_t cut_web(struct cutter *c, struct flow *flow, const struct web *web)
     return total;
 }
 
-double cut_bound(struct cutter *c, struct flow *flow, const double *prices)
+int64_t find_rents(struct cutter *c, const double *prices)
 {
     const struct webs *w = c->webs;
     const struct model *m = w->model;
     double sum = 0;
     for (uint32_t row = 0; row < m->rows.count; row++)
         sum += prices[row];
-    double shrink = fmin(1, 0x1p61 / (sum * m->regs + 1)); /* keeps all sums within 63 bits */
-    struct arena scratch = {0};
-    int64_t *before = arena_new(&scratch, int64_t, m->rows.count + 1), total = w->constant;
+    double shrink = fmin(1, 0x1p60 / (sum * m->regs + 1)); /* keeps all sums within 63 bits */
+    int64_t *before = c->prices_before, income = 0;
     for (uint32_t row = 0; row < m->rows.count; row++) {
         int64_t price = (int64_t)(prices[row] * shrink);
         before[row + 1] = before[row] + price;
-        total -= price * m->rows.items[row].capacity;
+        income += price * m->rows.items[row].capacity;
     }
     for (uint32_t i = 0; i < w->member_count; i++) {
         const struct member *member = &w->members[i];
-        int64_t rent = (before[member->end_row] - before[member->first_row]) * member->width;
-        c->cost[i] = MIN(w->cost[i] + rent, FORBIDDEN);
+        c->rent[i] = (before[member->end_row] - before[member->first_row]) * member->width;
     }
+    return income;
+}
+
+int64_t cut_at_rents(struct cutter *c, struct flow *flow)
+{
+    const struct webs *w = c->webs;
+    int64_t total = w->constant;
+    for (uint32_t i = 0; i < w->member_count; i++)
+        c->cost[i] = MIN(w->cost[i] + c->rent[i], FORBIDDEN);
     for (uint32_t web = 0; web < w->count; web++)
         total += cut_web(c, flow, &w->items[web]);
-    arena_free(&scratch);
-    return (double)total * w->unit;
+    return total;
+}
+
+double cut_bound(struct cutter *c, struct flow *flow, const double *prices)
+{
+    int64_t income = find_rents(c, prices);
+    return (double)(cut_at_rents(c, flow) - income) * c->webs->unit;
 }

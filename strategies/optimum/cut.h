@@ -16,10 +16,12 @@ struct cutter {
     const struct webs *webs;
     int64_t *cost; /* the caller's input, at most FORBIDDEN; a cut overwrites it */
     bool *chosen;  /* the output */
+    int64_t *rent; /* what the rows charged for it in the last cut_bound */
     uint64_t work; /* members visited so far */
 
     struct reached *queue;
     uint32_t *seen, search;
+    int64_t *prices_before; /* of each row */
 };
 
 struct flow flow_new(struct arena *arena, const struct webs *webs);
@@ -27,6 +29,12 @@ struct cutter cutter_new(struct arena *arena, const struct webs *webs);
 
 /* Chooses the smallest of the cheapest sets, and returns its cost. */
 int64_t cut_web(struct cutter *cutter, struct flow *flow, const struct web *web);
+
+/* Sets each member's `rent` from the rows' prices, and returns the price of all their capacity. */
+int64_t find_rents(struct cutter *cutter, const double *prices);
+
+/* Cuts every web at its true costs plus `rent`, and returns the total. */
+int64_t cut_at_rents(struct cutter *cutter, struct flow *flow);
 
 /* The Lagrangian bound for any prices of the rows, none negative, given in units: no plan costs
  * less. It leaves each web's cut in `chosen`. */

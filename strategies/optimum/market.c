@@ -3,6 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+/* Fitted, like the steps in pricing.c; docs/strategies/priced.md says to what. */
+static const float FIRST_SCALE = 0.07f, STIFFNESS_PER_PRICE = 8, PRICE_STEP = 0.85f,
+                   MEAN_STEP = 0.3f;
+
 /* Rows are summed four at a time, in lanes that are the same on every machine. */
 enum { LANES = 4 };
 typedef float lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
@@ -52,39 +56,66 @@ static void flip(struct market *m, uint32_t i)
         m->over[row] += width;
 }
 
-static void take_cut(struct market *m, const struct web *web)
+/* The unit off breaks ties towards fewer edits. */
+static int64_t cost_now(const struct market *m, uint32_t i)
 {
+    const struct member *member = &m->webs->members[i];
+    int64_t cost = m->webs->dearest[i] - 1;
+    return member->first_row == member->end_row ? cost : cost + rent(m, member, m->chosen[i]);
+}
+
+/* A cut does not see that the strands of one web compete for the same rows, so it would move them
+ * all at once, too far. They move in turn, each only if the earlier ones have not spoilt its gain.
+ */
+static void move_strands(struct market *m, const struct web *web)
+{
+    memset(m->first_change, 0xff, sizeof *m->first_change * web->strands);
+    for (uint32_t i = web->first; i < web->end; i++)
+        if (m->chosen[i] != m->cutter.chosen[i]) {
+            m->next_change[i] = m->first_change[m->webs->strand[i]];
+            m->first_change[m->webs->strand[i]] = i;
+        }
+    for (uint32_t strand = 0; strand < web->strands; strand++) {
+        double before = 0, now = 0;
+        for (uint32_t i = m->first_change[strand]; i != NONE; i = m->next_change[i]) {
+            before += (double)(m->chosen[i] ? -m->asked[i] : m->asked[i]);
+            now += (double)(m->chosen[i] ? -cost_now(m, i) : cost_now(m, i));
+        }
+        for (uint32_t i = m->first_change[strand]; now <= MAX(before, 0) && i != NONE;
+             i = m->next_change[i])
+            flip(m, i);
+    }
+}
+
+static void respond(struct market *m, const struct web *web)
+{
+    for (uint32_t i = web->first; i < web->end; i++)
+        m->cutter.cost[i] = m->asked[i] = cost_now(m, i);
+    cut_web(&m->cutter, &m->soft_flow, web);
+    if (web->strands > 1) {
+        move_strands(m, web);
+        return;
+    }
     for (uint32_t i = web->first; i < web->end; i++)
         if (m->chosen[i] != m->cutter.chosen[i])
             flip(m, i);
 }
 
-static void respond(struct market *m, const struct web *web)
-{
-    const struct webs *w = m->webs;
-    for (uint32_t i = web->first; i < web->end; i++) {
-        const struct member *member = &w->members[i];
-        m->cutter.cost[i] = w->dearest[i] - 1;
-        if (member->first_row < member->end_row)
-            m->cutter.cost[i] += rent(m, member, m->chosen[i]);
-    }
-    cut_web(&m->cutter, &m->soft_flow, web);
-    take_cut(m, web);
-}
-
 void market_sweep(struct market *m, float step)
 {
     const struct webs *w = m->webs;
-    uint32_t rows = w->model->rows.count;
-    float a = 1, b = 10, c = 0.7f, d = 0.2f;
-    for (uint32_t row = 0; row < rows; row++)
-        m->stiffness[row] = step * (a * m->scale[row] + b * m->price[row]);
+    for (uint32_t row = 0; row < w->model->rows.count; row++)
+        m->stiffness[row] = step * (m->scale[row] + STIFFNESS_PER_PRICE * m->price[row]);
     for (uint32_t web = 0; web < w->count; web++)
         respond(m, &w->items[web]);
-    for (uint32_t row = 0; row < rows; row++) {
-        float price = m->price[row] + c * m->stiffness[row] * m->over[row];
+}
+
+void market_move_prices(struct market *m)
+{
+    for (uint32_t row = 0; row < m->webs->model->rows.count; row++) {
+        float price = m->price[row] + PRICE_STEP * m->stiffness[row] * m->over[row];
         m->price[row] = MIN(MAX(price, 0), (float)FORBIDDEN);
-        m->mean_price[row] += d * (m->price[row] - m->mean_price[row]);
+        m->mean_price[row] += MEAN_STEP * (m->price[row] - m->mean_price[row]);
     }
 }
 
@@ -122,16 +153,23 @@ static bool is_within(const struct market *m, const struct member *member, float
     return true;
 }
 
-/* Where the web's members overfill a row together, some that have just come in are forbidden. */
-static void settle_web(struct market *m, const struct web *web, int64_t *cost)
+static bool has_room(const struct market *m, uint32_t i)
+{
+    return is_within(m, &m->webs->members[i], -(float)m->webs->members[i].width);
+}
+
+/* Where the web's members overfill a row together, those that come last are forbidden. */
+static void settle_web(struct market *m, const struct web *web)
 {
     const struct webs *w = m->webs;
     for (uint32_t i = web->first; i < web->end; i++) {
-        float most = m->chosen[i] ? 0 : -(float)w->members[i].width;
-        cost[i - web->first] = is_within(m, &w->members[i], most) ? w->dearest[i] - 1 : FORBIDDEN;
+        if (m->chosen[i] && !is_within(m, &w->members[i], 0))
+            flip(m, i);
+        m->asked[i] = m->chosen[i] || has_room(m, i) ? w->dearest[i] - 1 : FORBIDDEN;
     }
     for (bool fits = false; !fits;) {
-        memcpy(m->cutter.cost + web->first, cost, sizeof *cost * (web->end - web->first));
+        for (uint32_t i = web->first; i < web->end; i++)
+            m->cutter.cost[i] = m->asked[i];
         cut_web(&m->cutter, &m->hard_flow, web);
         for (uint32_t i = web->first; i < web->end; i++)
             if (m->chosen[i] && !m->cutter.chosen[i])
@@ -140,10 +178,10 @@ static void settle_web(struct market *m, const struct web *web, int64_t *cost)
         for (uint32_t i = web->first; i < web->end; i++) {
             if (m->chosen[i] || !m->cutter.chosen[i])
                 continue;
-            if (is_within(m, &w->members[i], -(float)w->members[i].width)) {
+            if (has_room(m, i)) {
                 flip(m, i);
             } else {
-                cost[i - web->first] = FORBIDDEN;
+                m->asked[i] = FORBIDDEN;
                 fits = false;
             }
         }
@@ -152,11 +190,8 @@ static void settle_web(struct market *m, const struct web *web, int64_t *cost)
 
 void market_settle(struct market *m)
 {
-    struct arena scratch = {0};
-    int64_t *cost = arena_raw(&scratch, int64_t, m->webs->largest);
     for (uint32_t web = 0; web < m->webs->count; web++)
-        settle_web(m, &m->webs->items[web], cost);
-    arena_free(&scratch);
+        settle_web(m, &m->webs->items[web]);
 }
 
 void market_adopt(struct market *m, const bool *chosen)
@@ -166,7 +201,8 @@ void market_adopt(struct market *m, const bool *chosen)
             flip(m, i);
 }
 
-struct market market_new(struct arena *arena, const struct webs *w)
+struct market market_new(struct arena *arena, const struct webs *w, double load_price,
+                         double mean_edit)
 {
     const struct model *model = w->model;
     uint32_t rows = model->rows.count;
@@ -180,13 +216,17 @@ struct market market_new(struct arena *arena, const struct webs *w)
         .stiffness = arena_new(arena, float, rows + LANES),
         .over = arena_new(arena, float, rows + LANES),
         .scale = arena_new(arena, float, rows),
+        .asked = arena_raw(arena, int64_t, w->member_count),
+        .first_change = arena_raw(arena, uint32_t, w->largest),
+        .next_change = arena_raw(arena, uint32_t, w->member_count),
         .mean_price = arena_new(arena, double, rows),
         .overfull_before = arena_new(arena, uint32_t, rows + 1),
     };
     for (uint32_t row = 0; row < rows; row++) {
         m.over[row] = (float)-model->rows.items[row].capacity;
         double frequency = model->function->blocks[model->rows.items[row].block].frequency;
-        m.scale[row] = (float)MIN(0.1 * sqrt(MAX(frequency, 1e-6)) / w->unit, (double)FORBIDDEN);
+        double reload = fmax(frequency * load_price, 1e-3 * mean_edit);
+        m.scale[row] = (float)fmin(FIRST_SCALE * sqrt(reload * mean_edit) / w->unit, 0x1p56);
     }
     return m;
 }

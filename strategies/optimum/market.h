@@ -16,14 +16,21 @@ struct market {
     float *scale; /* a first guess at the size of its price */
     double *mean_price;
     uint32_t *overfull_before;
+
+    /* For the web being cut. */
+    int64_t *asked;                       /* each member's cost */
+    uint32_t *first_change, *next_change; /* lists of members, one for each strand */
 };
 
-/* Starts with every member at 0 and no prices. */
-struct market market_new(struct arena *arena, const struct webs *webs);
+/* Starts with every member at 0 and no prices. `mean_edit` is what an edit costs in some plan. */
+struct market market_new(struct arena *arena, const struct webs *webs, double load_price,
+                         double mean_edit);
 
-/* Cuts every web, then moves each price by its row's overload. The lower the `step`, the more
- * gently. */
+/* Cuts every web in turn. The lower the `step`, the softer the rows. */
 void market_sweep(struct market *market, float step);
+
+/* Moves each price by its row's overload. */
+void market_move_prices(struct market *market);
 
 /* Stiffens the rows that are overfull and cuts their webs again. False if there was none. */
 bool market_repair(struct market *market);

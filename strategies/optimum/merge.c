@@ -38,27 +38,37 @@ static void unite(struct incumbent *best, uint32_t a, uint32_t b)
     best->difference[b] = MIN(best->difference[a] + best->difference[b], 2 * FORBIDDEN);
 }
 
-/* Makes each differing member a group, joined to the earlier ones that it has implications with. */
+/* `i` differs, and has an implication with `linked`. One that `other` breaks bars the group. */
+static void follow(struct incumbent *best, const bool *other, uint32_t i, uint32_t linked,
+                   bool is_implied)
+{
+    if (other[i] != other[linked] && other[linked] == is_implied)
+        best->difference[union_find_root(best->parent, i)] = FORBIDDEN;
+    if (linked < i && other[linked] != best->chosen[linked])
+        unite(best, i, linked);
+}
+
+/* Makes each differing member a group, joined to those that it has implications with. */
 static uint32_t group_members(struct incumbent *best, const bool *other)
 {
     const struct webs *w = best->webs;
     uint32_t count = 0;
     for (const struct web *web = w->items; web < w->items + w->count; web++)
         for (uint32_t i = web->first; i < web->end; i++) {
-            if (other[i] == best->chosen[i])
-                continue;
-            best->differing[count++] = best->parent[i] = i;
-            best->difference[i] = other[i] ? w->dearest[i] : -w->dearest[i];
             const struct member *member = &w->members[i];
-            if (i >= web->first_leaf) {
-                if (other[leaf_neighbour(member)] != best->chosen[leaf_neighbour(member)])
-                    unite(best, i, leaf_neighbour(member));
-                continue;
+            if (other[i] != best->chosen[i]) {
+                best->differing[count++] = best->parent[i] = i;
+                best->difference[i] = other[i] ? w->dearest[i] : -w->dearest[i];
             }
-            for (uint32_t l = member->link; l < w->link_end[i]; l++) {
-                uint32_t linked = w->links[l].other;
-                if (linked < i && other[linked] != best->chosen[linked])
-                    unite(best, i, linked);
+            if (i >= web->first_leaf) {
+                uint32_t hub = leaf_neighbour(member);
+                if (other[i] != best->chosen[i])
+                    follow(best, other, i, hub, leaf_is_implied(member));
+                else if (other[hub] != best->chosen[hub])
+                    follow(best, other, hub, i, !leaf_is_implied(member));
+            } else if (other[i] != best->chosen[i]) {
+                for (uint32_t l = member->link; l < w->link_end[i]; l++)
+                    follow(best, other, i, w->links[l].other, w->links[l].arc & 1);
             }
         }
     return count;
@@ -123,4 +133,17 @@ void incumbent_merge(struct incumbent *best, const bool *other)
     int32_t change = 0;
     for (uint32_t row = 0; row < rows; row++)
         best->over[row] += change += best->change[row];
+}
+
+void incumbent_replace(struct incumbent *best, const bool *other)
+{
+    const struct webs *w = best->webs;
+    int64_t cost = w->constant;
+    for (uint32_t i = 0; i < w->member_count; i++)
+        cost += other[i] ? w->dearest[i] : 0;
+    if (cost > best->cost)
+        return;
+    best->cost = cost;
+    memcpy(best->chosen, other, w->member_count);
+    webs_overload(w, other, best->over);
 }

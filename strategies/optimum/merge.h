@@ -21,7 +21,10 @@ struct incumbent incumbent_new(struct arena *arena, const struct webs *webs);
 
 /* The members in which `other` differs fall into groups, joined by implications and by the rows
  * that both choices together would overfill. Adopts each group that fits and costs no more. `other`
- * must respect the implications, but may overfill rows. */
+ * may break implications and overfill rows. */
 void incumbent_merge(struct incumbent *best, const bool *other);
+
+/* Adopts the whole of `other`, which fits, if it costs no more. */
+void incumbent_replace(struct incumbent *best, const bool *other);
 
 #endif

@@ -31,6 +31,7 @@ struct builder {
     const struct function *f;
     struct arena *arena;
     struct model *model;
+    const uint32_t *home_slot;
     struct scanner scan;
     double ceiling;
     struct place *entries, *exits; /* beside the live-in and live-out lists */
@@ -41,16 +42,22 @@ struct builder {
     double last_price;
 };
 
-static node_id new_node(struct builder *b)
+static node_id new_node(struct builder *b, value_id value)
 {
-    array_push(b->arena, &b->model->nodes, (struct node){0});
+    array_push(b->arena, &b->model->nodes,
+               (struct node){.width = width_of(b->f, value), .slot = b->home_slot[value]});
     return b->model->nodes.count - 1;
 }
 
-static void imply(struct builder *b, node_id from, node_id to)
+/* `cost` is due where `to` is 1 and `from` is 0. */
+static void imply(struct builder *b, node_id from, node_id to, double cost)
 {
-    if (from != to && to != ALWAYS)
-        array_push(b->arena, &b->model->implications, (struct implication){from, to});
+    if (from == to)
+        return;
+    b->model->nodes.items[to].cost += cost;
+    b->model->nodes.items[from].cost -= cost;
+    if (to != ALWAYS)
+        array_push(b->arena, &b->model->implications, (struct implication){from, to, cost});
 }
 
 static void occupy(struct builder *b, node_id id, const struct stretch *stretch)
@@ -58,7 +65,6 @@ static void occupy(struct builder *b, node_id id, const struct stretch *stretch)
     struct node *node = &b->model->nodes.items[id];
     node->first_row = stretch->first_row;
     node->end_row = stretch->end_row;
-    node->width = width_of(b->f, stretch->value);
 }
 
 static double edit_cost(struct builder *b, value_id value, double price)
@@ -69,15 +75,6 @@ static double edit_cost(struct builder *b, value_id value, double price)
     if (cost != b->last_price)
         b->model->granule = common_granule(b->model->granule, cost);
     return b->last_price = cost;
-}
-
-/* `unless` implies `when`, so their difference says whether the cost is paid. */
-static void charge(struct builder *b, node_id when, node_id unless, double cost)
-{
-    if (when == unless)
-        return;
-    b->model->nodes.items[when].cost += cost;
-    b->model->nodes.items[unless].cost -= cost;
 }
 
 static bool is_remat(const struct builder *b, value_id value)
@@ -125,10 +122,8 @@ static node_id unstored_node(struct builder *b, value_id value)
     bool defined_here = defining_block(b->f, value) == b->block;
     if (!defined_here && b->scan.stores_move_up && !is_remat(b, value))
         return local->unstored = local->entry.unstored;
-    local->unstored = new_node(b);
-    imply(b, local->unstored, local->entry.unstored);
-    charge(b, local->entry.unstored, local->unstored,
-           edit_cost(b, value, b->request->prices.store));
+    local->unstored = new_node(b, value);
+    imply(b, local->unstored, local->entry.unstored, edit_cost(b, value, b->request->prices.store));
     instruction_id before =
         defined_here ? after_definition(b->f, value) : b->f->blocks[b->block].first_non_phi;
     if (defined_here || !is_remat(b, value))
@@ -177,10 +172,9 @@ static void charge_premium(struct builder *b, value_id value, node_id wanted, no
         add_surcharge(b, premium, wanted, unstored, held, ALWAYS);
         return;
     }
-    node_id either = new_node(b);
-    imply(b, unstored, either);
-    imply(b, held, either);
-    charge(b, either, held, premium);
+    node_id either = new_node(b, value);
+    imply(b, unstored, either, 0);
+    imply(b, held, either, premium);
 }
 
 static void add_reload_site(struct builder *b, const struct stretch *stretch, node_id when,
@@ -201,8 +195,7 @@ static void add_reload(struct builder *b, const struct stretch *stretch, node_id
     if (wanted == held)
         return;
     value_id value = stretch->value;
-    imply(b, held, wanted);
-    charge(b, wanted, held, edit_cost(b, value, reload_price(b, value)));
+    imply(b, held, wanted, edit_cost(b, value, reload_price(b, value)));
     if (remat_premium(b, value) > 0)
         charge_premium(b, value, wanted, held);
     uint32_t need = stretch->kind == STRETCH_TO_END ? b->locals[value].first_need : NONE;
@@ -218,9 +211,9 @@ static node_id departure_node(struct builder *b, value_id value)
     uint32_t need = b->locals[value].first_need;
     if (need != NONE && b->needs.items[need].next == NONE)
         return b->needs.items[need].node;
-    node_id node = new_node(b);
+    node_id node = new_node(b, value);
     for (; need != NONE; need = b->needs.items[need].next)
-        imply(b, b->needs.items[need].node, node);
+        imply(b, b->needs.items[need].node, node, 0);
     return node;
 }
 
@@ -236,9 +229,9 @@ static node_id held_node(struct builder *b, const struct stretch *stretch, node_
     }
     if (free && (wanted == ALWAYS || start == ALWAYS))
         return wanted == ALWAYS ? start : wanted;
-    node_id held = new_node(b);
+    node_id held = new_node(b, stretch->value);
     occupy(b, held, stretch);
-    imply(b, held, start);
+    imply(b, held, start, 0);
     return held;
 }
 
@@ -259,7 +252,7 @@ static void add_stretch(struct builder *b, const struct stretch *stretch)
         wanted = held;
     local->leaves_in_register = wanted;
     if (held != ALWAYS && !is_remat(b, value))
-        imply(b, unstored_node(b, value), held);
+        imply(b, unstored_node(b, value), held, 0);
     uint32_t first_reload = b->model->reloads.count;
     add_reload(b, stretch, wanted, held);
     if (stretch->entering && b->scan.stored_late[value])
@@ -275,16 +268,16 @@ static void add_join_entry(struct builder *b, block_id join)
 {
     const struct id_lists *lists = &b->scan.liveness->live_in;
     for_each_phi (phi, b->f, join)
-        b->model->register_phi[phi_result(b->f, phi)] = new_node(b);
+        b->model->register_phi[phi_result(b->f, phi)] = new_node(b, phi_result(b->f, phi));
     for (uint32_t at = lists->start[join]; at < lists->start[join + 1]; at++) {
         value_id value = lists->items[at];
         if (is_phi_of(b->f, value, join))
             continue;
         struct place *entry = &b->entries[at];
-        entry->in_register = new_node(b);
-        entry->unstored = may_be_stored(b, value) ? new_node(b) : NONE;
+        entry->in_register = new_node(b, value);
+        entry->unstored = may_be_stored(b, value) ? new_node(b, value) : NONE;
         if (!is_remat(b, value))
-            imply(b, entry->unstored, entry->in_register);
+            imply(b, entry->unstored, entry->in_register, 0);
     }
 }
 
@@ -317,7 +310,7 @@ static void add_edge(struct builder *b, value_id value, struct place entry)
     array_push(b->arena, &b->needs, (struct need){entry.in_register, b->locals[value].first_need});
     b->locals[value].first_need = b->needs.count - 1;
     if (entry.unstored != NONE)
-        imply(b, unstored_node(b, value), entry.unstored);
+        imply(b, unstored_node(b, value), entry.unstored, 0);
 }
 
 static void add_edges(struct builder *b, block_id join)
@@ -329,12 +322,11 @@ static void add_edges(struct builder *b, block_id join)
         if (!is_phi_of(b->f, lists->items[at], join))
             add_edge(b, lists->items[at], b->entries[at]);
     for_each_phi (phi, b->f, join) {
-        const uint32_t *home_slot = get_home_slots(b->request->analyses);
         value_id result = phi_result(b->f, phi), operand = phi_operand(b->f, phi, b->block);
         node_id node = b->model->register_phi[result];
         add_edge(b, operand, (struct place){node, node});
-        if (home_slot[result] != home_slot[operand])
-            charge(b, ALWAYS, node, edit_cost(b, result, prices->store + prices->load));
+        if (b->home_slot[result] != b->home_slot[operand])
+            imply(b, node, ALWAYS, edit_cost(b, result, prices->store + prices->load));
     }
 }
 
@@ -392,13 +384,14 @@ struct model *model_build(const struct request *request, double ceiling)
     *m = (struct model){.function = f, .regs = request->regs, .granule = INFINITY};
     m->register_phi = arena_ids(arena, f->value_count);
     struct builder b = {.request = request, .f = f, .arena = arena, .model = m, .ceiling = ceiling};
+    b.home_slot = get_home_slots(request->analyses);
     b.scan = (struct scanner){.model = m, .arena = arena, .liveness = liveness};
     b.scan.stored_late = find_stored_late(&b);
     scanner_start(&b.scan);
     b.entries = arena_new(arena, struct place, liveness->live_in.start[f->block_count]);
     b.exits = arena_raw(arena, struct place, liveness->live_out.start[f->block_count]);
     b.locals = arena_raw(arena, struct local, f->value_count);
-    new_node(&b);
+    array_push(arena, &m->nodes, (struct node){0});
     for_each_block (block, f)
         if (predecessors_of(f, block).count > 1)
             add_join_entry(&b, block);

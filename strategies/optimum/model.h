@@ -18,10 +18,12 @@ struct node {
     double cost;
     uint32_t first_row, end_row; /* where it takes `width` registers */
     uint32_t width;
+    uint32_t slot; /* its value's home slot; nodes with the same one never share a row */
 };
 
 struct implication {
     node_id from, to; /* neither is ALWAYS */
+    double cost;      /* of the edit that is made where they differ; part of the nodes' costs */
 };
 
 struct row {

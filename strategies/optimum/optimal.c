@@ -89,7 +89,8 @@ static bool improve(const struct request *request, struct pricing *pricing,
 static bool run(const struct request *request, struct answer *answer, struct error *error)
 {
     uint64_t start = cpu_ns();
-    struct pricing_options first = {request->options[START] == 0 ? 8 : 0, 0, true, true, true};
+    struct pricing_options first = {
+        request->options[START] == 0 ? 4 : 0, 0, true, true, true, true};
     struct pricing pricing;
     if (!run_pricing(request, &first, &pricing, error))
         return false;

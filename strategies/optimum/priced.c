@@ -3,15 +3,18 @@
  * method and the work that it builds on. */
 #include "strategies/optimum/pricing.h"
 
-enum { EFFORT, GAP, PRICES, REPAIR, MERGE };
+enum { EFFORT, GAP, PRICES, REPAIR, PACKING, MERGE };
 
 static const struct strategy_option options[] = {
-    [EFFORT] = {"effort", OPTION_REAL, "4", "the work allowed", NULL, 0, 1e6},
+    [EFFORT] = {"effort", OPTION_REAL, "2",
+                "the work allowed, counted and not timed; 1 is a single round", NULL, 0, 1e4},
     [GAP] = {"gap", OPTION_REAL, "0.01", "stop when the cost is within this share of the bound",
              NULL, 0, 1e6},
     [PRICES] = {"prices", OPTION_CHOICE, "on", "carry prices from sweep to sweep", "off on", 0, 0},
     [REPAIR] = {"repair", OPTION_CHOICE, "on", "stiffen overfull rows before forcing a fit",
                 "off on", 0, 0},
+    [PACKING] = {"packing", OPTION_CHOICE, "on", "choose within long blocks by a minimum-cost flow",
+                 "off on", 0, 0},
     [MERGE] = {"merge", OPTION_CHOICE, "on",
                "keep the best parts of all plans, not the best whole one", "off on", 0, 0},
 };
@@ -19,8 +22,8 @@ static const struct strategy_option options[] = {
 static bool run(const struct request *request, struct answer *answer, struct error *error)
 {
     const double *given = request->options;
-    struct pricing_options chosen = {given[EFFORT], given[GAP], given[PRICES] != 0,
-                                     given[REPAIR] != 0, given[MERGE] != 0};
+    struct pricing_options chosen = {given[EFFORT],      given[GAP],          given[PRICES] != 0,
+                                     given[REPAIR] != 0, given[PACKING] != 0, given[MERGE] != 0};
     struct pricing pricing;
     if (!run_pricing(request, &chosen, &pricing, error))
         return false;

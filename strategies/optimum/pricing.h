@@ -4,10 +4,10 @@
 
 #include "strategies/optimum/webs.h"
 
+/* The options of `priced`. */
 struct pricing_options {
-    double effort; /* the work allowed, in hundreds of visits to a member for each instruction */
-    double gap;    /* it stops when the cost is within this share of the bound */
-    bool prices, repair, merge; /* steps that can be left out, to see what they are worth */
+    double effort, gap;
+    bool prices, repair, packing, merge;
 };
 
 struct pricing {

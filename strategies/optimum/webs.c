@@ -1,5 +1,7 @@
 #include "strategies/optimum/webs.h"
 
+#include "util/sparse_set.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -54,7 +56,7 @@ static void number_members(struct arena *arena, struct grouping *g, struct webs 
         if (meets_row[node]) {
             uint32_t first = w->member_count;
             w->largest = MAX(w->largest, at->end);
-            w->items[web++] = *at = (struct web){first, first + at->first_leaf, first + at->end};
+            w->items[web++] = *at = (struct web){first, first + at->first_leaf, first + at->end, 0};
             w->member_count = at->end;
         }
         if (meets_row[g->parent[node]])
@@ -73,6 +75,7 @@ static void link_members(struct arena *arena, const struct grouping *g, struct w
         link_count += g->is_leaf[w->node[i]] ? 0 : g->degree[w->node[i]];
     }
     w->links = arena_raw(arena, struct link, link_count);
+    w->arc_cost = arena_raw(arena, int64_t, link_count / 2);
     for (uint32_t i = 0; i < m->implications.count; i++) {
         struct implication arc = m->implications.items[i];
         uint32_t from = g->member_of[arc.from], to = g->member_of[arc.to];
@@ -83,9 +86,25 @@ static void link_members(struct arena *arena, const struct grouping *g, struct w
         } else if (g->is_leaf[arc.from]) {
             w->members[from].link = 2 * to;
         } else {
+            w->arc_cost[w->arc_count] = (int64_t)(arc.cost / w->unit);
             w->links[w->link_end[from]++] = (struct link){to, 2 * w->arc_count};
             w->links[w->link_end[to]++] = (struct link){from, 2 * w->arc_count++ + 1};
         }
+    }
+}
+
+static void number_strands(struct arena *arena, struct grouping *g, struct webs *w)
+{
+    const struct node *nodes = w->model->nodes.items;
+    struct sparse_set slots = sparse_set_new(&g->scratch, w->model->function->value_count);
+    w->strand = arena_raw(arena, uint32_t, w->member_count);
+    for (struct web *web = w->items; web < w->items + w->count; web++) {
+        for (uint32_t i = web->first; i < web->end; i++) {
+            sparse_set_add(&slots, nodes[w->node[i]].slot);
+            w->strand[i] = slots.position[nodes[w->node[i]].slot];
+        }
+        web->strands = slots.count;
+        sparse_set_clear(&slots);
     }
 }
 
@@ -95,6 +114,8 @@ static double choose_unit(const struct model *m)
     double total = 0x1p-900;
     for (node_id node = 0; node < m->nodes.count; node++)
         total += fabs(m->nodes.items[node].cost);
+    for (uint32_t i = 0; i < m->implications.count; i++)
+        total += m->implications.items[i].cost;
     for (uint32_t i = 0; i < m->late_stores.count; i++)
         total += 2 * m->late_stores.items[i].extra_cost;
     int exponent;
@@ -111,7 +132,6 @@ static int64_t round_down(double units)
 static void price_members(struct arena *arena, const struct grouping *g, struct webs *w)
 {
     const struct model *m = w->model;
-    w->unit = choose_unit(m);
     w->cost = arena_raw(arena, int64_t, w->member_count);
     double per_cost = 1 / w->unit;
     for (node_id node = 0; node < m->nodes.count; node++) {
@@ -135,6 +155,7 @@ struct webs *webs_build(struct arena *arena, const struct model *m)
 {
     struct webs *w = arena_new(arena, struct webs, 1);
     w->model = m;
+    w->unit = choose_unit(m);
     struct grouping g = {0};
     g.parent = arena_raw(&g.scratch, uint32_t, m->nodes.count);
     g.degree = arena_new(&g.scratch, uint32_t, m->nodes.count);
@@ -149,6 +170,7 @@ struct webs *webs_build(struct arena *arena, const struct model *m)
         if (g.member_of[node] != NONE)
             w->node[g.member_of[node]] = node;
     link_members(arena, &g, w);
+    number_strands(arena, &g, w);
     price_members(arena, &g, w);
     arena_free(&g.scratch);
     return w;

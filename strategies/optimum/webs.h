@@ -20,6 +20,7 @@ struct member {
 /* A leaf has one implication, so it needs no flow: its cost folds into its neighbour's. */
 struct web {
     uint32_t first, first_leaf, end;
+    uint32_t strands; /* how many home slots its values have */
 };
 
 /* One end of an implication between core members. */
@@ -35,12 +36,14 @@ struct webs {
     struct member *members;
     uint32_t *link_end; /* of each core member */
     struct link *links;
-    node_id *node;    /* of each member */
-    double unit;      /* the cost of one unit */
-    int64_t constant; /* the cost with all members at 0 */
-    int64_t *cost;    /* of each member */
-    int64_t *dearest; /* the same with each late store at the most that it can cost */
-    uint32_t largest; /* the most members of one web */
+    int64_t *arc_cost; /* of each implication between core members */
+    uint32_t *strand;  /* of each member: which of its web's home slots, from 0 */
+    node_id *node;     /* of each member */
+    double unit;       /* the cost of one unit */
+    int64_t constant;  /* the cost with all members at 0 */
+    int64_t *cost;     /* of each member */
+    int64_t *dearest;  /* the same with each late store at the most that it can cost */
+    uint32_t largest;  /* the most members of one web */
 };
 
 /* A leaf's `link` is twice its neighbour, plus 1 if the neighbour implies it. */

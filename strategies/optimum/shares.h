@@ -1,0 +1,17 @@
+/* What each member is worth by itself, for packing: its cost, with the gains of its web shared out
+ * along the implications. */
+#ifndef STRATEGIES_OPTIMUM_SHARES_H
+#define STRATEGIES_OPTIMUM_SHARES_H
+
+#include "strategies/optimum/cut.h"
+
+/* Fills `cost` from the `flow` of a cut at `rent`. The shares prove the same bound as that cut, so
+ * better prices for them give a better bound. */
+void share_gains(const struct webs *webs, const struct flow *flow, const int64_t *rent,
+                 int64_t *cost);
+
+/* Multiplies the shares of the `favoured` members, so that packing does not trade them for others
+ * that are worth as much but are of no use alone. */
+void favour_shares(const struct webs *webs, const bool *favoured, double factor, int64_t *cost);
+
+#endif
