@@ -18,7 +18,13 @@ struct table {
     id_array rules;     /* the rows that start a part */
 };
 
-enum passage_kind { PASSAGE_HEADING, PASSAGE_PARAGRAPH, PASSAGE_LINES, PASSAGE_TABLE };
+enum passage_kind {
+    PASSAGE_HEADING,
+    PASSAGE_PARAGRAPH,
+    PASSAGE_WARNING,
+    PASSAGE_LINES,
+    PASSAGE_TABLE
+};
 
 struct passage {
     enum passage_kind kind;
@@ -29,6 +35,7 @@ struct passage {
 /* Set `arena` and zero the rest. */
 struct document {
     struct arena *arena;
+    bool bare; /* to be written as its tables alone */
     ARRAY(struct passage) passages;
 };
 
@@ -37,6 +44,7 @@ void document_add(struct document *document, enum passage_kind kind, const char 
     PRINTF_LIKE(3);
 #define document_heading(document, ...) document_add(document, PASSAGE_HEADING, __VA_ARGS__)
 #define document_note(document, ...) document_add(document, PASSAGE_PARAGRAPH, __VA_ARGS__)
+#define document_warning(document, ...) document_add(document, PASSAGE_WARNING, __VA_ARGS__)
 
 /* `headers` are separated by "|". One that starts with ">" heads a column of numbers. A table
  * without rows is not written. */
@@ -49,7 +57,8 @@ void table_percent(struct table *table, double change);
 /* Sets the next row apart from those above. */
 void table_rule(struct table *table);
 
-/* CSV holds the tables alone: the rest goes to `remarks`, which other formats leave alone. */
+/* CSV and a bare document hold the tables alone, and the rest goes to `remarks` as text. So do the
+ * warnings of LaTeX, which would be lost in a comment. Otherwise `remarks` may be NULL. */
 void document_write(const struct document *document, enum format format, struct buffer *out,
                     struct buffer *remarks);
 

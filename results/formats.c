@@ -132,26 +132,30 @@ static void write_wrapped(struct buffer *out, const char *text)
 
 static const struct style {
     void (*text)(struct buffer *, const char *);
-    void (*line)(struct buffer *, const char *);
     void (*table)(struct buffer *, const struct table *);
     struct wrapping passages[PASSAGE_TABLE];
     const char *line_break;
 } styles[FORMAT_COUNT] = {
-    [FORMAT_TEXT] =
-        {write_wrapped, escape_plain, write_aligned, {{"== ", " =="}, {"", ""}, {"", ""}}, "\n"},
+    [FORMAT_TEXT] = {write_wrapped,
+                     write_aligned,
+                     {{"== ", " =="}, {"", ""}, {"Warning: ", ""}, {"", ""}},
+                     "\n"},
     [FORMAT_MARKDOWN] = {escape_markdown,
-                         escape_markdown,
                          write_markdown,
-                         {{"## ", ""}, {"", ""}, {"", ""}},
+                         {{"## ", ""}, {"", ""}, {"**Warning:** ", ""}, {"", ""}},
                          "\\\n"},
-    [FORMAT_CSV] = {write_wrapped, escape_plain, write_csv, {{"", ""}, {"", ""}, {"", ""}}, "\n"},
+    [FORMAT_CSV] = {.table = write_csv},
     /* A paper has its own headings and captions, so ours are comments to copy from. */
-    [FORMAT_LATEX] =
-        {escape_latex, escape_latex, write_latex, {{"% ", ""}, {"% ", ""}, {"% ", ""}}, "\n% "},
+    [FORMAT_LATEX] = {escape_latex,
+                      write_latex,
+                      {{"% ", ""}, {"% ", ""}, {"% Warning: ", ""}, {"% ", ""}},
+                      "\n% "},
     [FORMAT_HTML] = {escape_html,
-                     escape_html,
                      write_html,
-                     {{"<h2>", "</h2>"}, {"<p>", "</p>"}, {"<pre>", "</pre>"}},
+                     {{"<h2>", "</h2>"},
+                      {"<p>", "</p>"},
+                      {"<p><strong>Warning:</strong> ", "</p>"},
+                      {"<pre>", "</pre>"}},
                      "\n"},
 };
 
@@ -163,7 +167,7 @@ static void write_passage(struct buffer *out, const struct style *style,
         string_array lines = text_split(out->arena, passage->text, "\n");
         for (uint32_t i = 0; i < lines.count; i++) {
             buffer_puts(out, i ? style->line_break : "");
-            style->line(out, lines.items[i]);
+            style->text(out, lines.items[i]);
         }
     } else {
         style->text(out, passage->text);
@@ -178,12 +182,16 @@ void document_write(const struct document *document, enum format format, struct 
         const struct passage *passage = &document->passages.items[i];
         if (passage->table && !passage->table->cells.count)
             continue;
-        struct buffer *to = format == FORMAT_CSV && !passage->table ? remarks : out;
+        bool aside = !passage->table && (document->bare || format == FORMAT_CSV);
+        if (aside || (passage->kind == PASSAGE_WARNING && format == FORMAT_LATEX))
+            write_passage(remarks, &styles[FORMAT_TEXT], passage);
+        if (aside)
+            continue;
         /* An empty line would end a paragraph around a LaTeX table. */
-        buffer_puts(to, to->size && (format != FORMAT_LATEX || passage->table) ? "\n" : "");
+        buffer_puts(out, out->size && (format != FORMAT_LATEX || passage->table) ? "\n" : "");
         if (passage->table)
-            styles[format].table(to, passage->table);
+            styles[format].table(out, passage->table);
         else
-            write_passage(to, &styles[format], passage);
+            write_passage(out, &styles[format], passage);
     }
 }

@@ -20,13 +20,18 @@ const char *describe_axes(struct arena *arena, const struct column *column, uint
     return text.size ? text.data : "";
 }
 
+uint64_t columns_differ(const struct column *a, const struct column *b)
+{
+    uint64_t axes = 0;
+    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
+        if (strcmp(a->configuration.axes[axis], b->configuration.axes[axis]) != 0)
+            axes |= BIT(axis);
+    return axes;
+}
+
 bool columns_agree(const struct column *a, const struct column *b, uint64_t axes)
 {
-    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
-        if (axes & BIT(axis) &&
-            strcmp(a->configuration.axes[axis], b->configuration.axes[axis]) != 0)
-            return false;
-    return true;
+    return !(columns_differ(a, b) & axes);
 }
 
 const char *column_label(const struct selection *selection, const struct group *group,
@@ -99,21 +104,23 @@ struct sample sample_of(const struct selection *selection, const struct group *g
 {
     struct sample sample = {0};
     for (uint32_t shader = 0; shader < selection->shaders.count; shader++) {
-        bool ok = true, measured = true, positive = zeros == KEEP_ZEROS;
-        for (uint32_t i = 0; ok && i < group->columns.count; i++) {
+        bool usable = true, positive = zeros == KEEP_ZEROS;
+        enum reason reason = REASON_ZERO;
+        for (uint32_t i = 0; i < group->columns.count; i++) {
             const struct column *column = group->columns.items[i];
-            ok = column->status[shader] == CELL_OK;
-            measured &= !isnan(column->figures[figure][shader]);
+            uint8_t status = column->status[shader];
             positive |= column->figures[figure][shader] > 0;
+            if (!isnan(column->figures[figure][shader]))
+                continue;
+            usable = false;
+            reason = MAX(reason, status == CELL_OK           ? REASON_UNMEASURED
+                                 : status == CELL_INFEASIBLE ? REASON_INFEASIBLE
+                                                             : REASON_FAILED);
         }
-        if (!ok)
-            sample.not_ok++;
-        else if (!measured)
-            sample.unmeasured++;
-        else if (!positive)
-            sample.zero++;
-        else
+        if (usable && positive)
             array_push(selection->arena, &sample.shaders, shader);
+        else
+            sample.left_out[reason]++;
     }
     return sample;
 }
@@ -175,6 +182,7 @@ void rank_columns(const struct selection *selection, struct group *group, id_arr
     for (uint32_t i = 0; i < group->columns.count; i++) {
         const struct column *column = columns[i];
         double mean = ratio_of(selection, shaders, column->figures[figure], base).mean;
+        mean = figure_more_is_better(figure) ? 1 / mean : mean;
         uint32_t at = i;
         for (; at > 0 && means[at - 1] > mean; at--) {
             means[at] = means[at - 1];

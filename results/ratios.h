@@ -18,6 +18,8 @@ group_array group_columns(const struct selection *selection, uint64_t across);
 
 /* The column's values on these axes, such as "braun-hack, k = 24, schedule source". */
 const char *describe_axes(struct arena *arena, const struct column *column, uint64_t axes);
+/* The axes on which the two differ. */
+uint64_t columns_differ(const struct column *a, const struct column *b);
 bool columns_agree(const struct column *a, const struct column *b, uint64_t axes);
 /* What sets the column apart within its group. A peer has a star. */
 const char *column_label(const struct selection *selection, const struct group *group,
@@ -32,12 +34,19 @@ bool column_has(const struct selection *selection, const struct column *column, 
 struct group measured_columns(const struct selection *selection, const struct group *group,
                               uint32_t figure);
 
+/* Why a shader is left out. The last that holds is counted. */
+enum reason {
+    REASON_ZERO,       /* the figure is zero in all cells */
+    REASON_UNMEASURED, /* some cell lacks the figure */
+    REASON_INFEASIBLE,
+    REASON_FAILED, /* or missing */
+    REASON_COUNT
+};
+
 /* The shaders of one comparison, and the counts of those left out. */
 struct sample {
     id_array shaders;
-    uint32_t not_ok;     /* some cell is infeasible, failed or missing */
-    uint32_t unmeasured; /* some cell lacks the figure */
-    uint32_t zero;       /* the figure is zero in all */
+    uint32_t left_out[REASON_COUNT];
 };
 
 enum zeros { DROP_ZEROS, KEEP_ZEROS };
@@ -63,7 +72,7 @@ uint32_t application_logs(const struct selection *selection, id_array shaders, c
 /* One says that a is better, and the other that b is. */
 bool ratio_disagrees(struct ratio ratio);
 
-/* The group's columns from the least geometric mean of the figure up. Ties keep their order. */
+/* The group's columns from the best geometric mean of the figure on. Ties keep their order. */
 void rank_columns(const struct selection *selection, struct group *group, id_array shaders,
                   uint32_t figure);
 

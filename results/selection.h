@@ -10,9 +10,11 @@ struct filter {
     row_id run; /* 0 for the latest */
     bool all;   /* every row of the `results` view, in place of one run */
     bool mix_versions;
-    string_array axes[AXIS_COUNT];
-    string_array shaders; /* whole names, or else parts of names or shell patterns */
-    string_array applications;
+    string_array axes[AXIS_COUNT]; /* a schedule may be "A+B": see better_schedule.h */
+    /* Whole names, or else parts of names or shell patterns. */
+    string_array shaders, excluded_shaders;
+    /* Whole names, or else lists with commas. */
+    string_array applications, excluded_applications;
     uint64_t figures; /* to load */
 };
 
@@ -20,6 +22,7 @@ struct selected_shader {
     struct stored_shader stored;
     uint32_t application; /* an index into the selection's */
     uint32_t facts[FACT_COUNT];
+    const char *identity; /* of its function */
 };
 
 enum { CELL_MISSING = CELL_STATUS_COUNT };
@@ -49,6 +52,10 @@ struct selection {
 /* Fails where a filter matches nothing, and where versions are mixed without leave. */
 bool select_cells(struct arena *arena, struct store *store, const struct filter *filter,
                   struct selection *selection, struct error *error);
+
+/* What these have in more than one version, such as "the strategy 'mine'", or NULL. */
+const char *mixed_versions(struct arena *arena, const struct stored_configuration *configurations,
+                           uint32_t count);
 
 /* The cell's curve, which has no points where none was stored. */
 bool selection_curve(const struct selection *selection, struct arena *arena,

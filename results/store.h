@@ -74,7 +74,7 @@ bool store_get_function(struct store *store, struct arena *arena, row_id id,
 struct stored_configuration {
     const char *axes[AXIS_COUNT]; /* none is NULL */
     const char *target_text;
-    const char *measurement; /* the caller's text for the rest: assignment, verification, ... */
+    const char *measurement; /* the caller's text for the rest; has "assign=0" if unassigned */
     const char *code;        /* cell_code_hash */
     const char
         *strategy_code; /* a hash of a plugin's or command's files, a peer's version, or "" */

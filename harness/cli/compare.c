@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 static const struct flag flags[] = {
-    {"metric", 'm', "NAME",
-     "a figure to compare; repeat for more (traffic, spills, fills, cycles)"},
+    {"metric", 'm', "NAME,...", "the figures to compare (traffic,spills,fills,cycles)"},
+    {"summary", 0, NULL, "only the table of ratios, and the shaders left out"},
     {"fail-on-regression", 0, NULL,
      "exit with 1 if B is worse in the first figure, or loses a cell"},
     {0},
@@ -17,31 +17,6 @@ struct side_request {
     struct filter filter;
     uint64_t named; /* axes */
 };
-
-static bool read_setting(struct arena *arena, const char *setting, struct side_request *side,
-                         struct error *error)
-{
-    const char *equals = strchr(setting, '=');
-    if (!equals)
-        return fail(error, "after '@' come settings such as regs=24, not '%s'", setting);
-    const char *name = arena_substring(arena, setting, (size_t)(equals - setting));
-    if (strcmp(name, "run") == 0) {
-        uint64_t run = 0;
-        if (!parse_unsigned(equals + 1, 1, UINT32_MAX, &run))
-            return fail(error, "run= takes a run's number, not '%s'", equals + 1);
-        side->filter.run = (row_id)run;
-        side->filter.all = false;
-        return true;
-    }
-    uint32_t axis = names_find(NAMES_IN(axis_columns, AXIS_COUNT, option), "axis", name, error);
-    if (axis == NONE)
-        return false;
-    side->named |= BIT(axis);
-    side->filter.axes[axis] = (string_array){0};
-    array_push(arena, &side->filter.axes[axis],
-               axis == AXIS_STRATEGY ? canonical_strategy(arena, equals + 1) : equals + 1);
-    return true;
-}
 
 static bool is_database(struct arena *arena, const char *text)
 {
@@ -55,26 +30,30 @@ static bool read_side(const struct arguments *arguments, const char *text,
 {
     struct arena *arena = arguments->arena;
     *side = (struct side_request){.database = database_path(arguments)};
-    if (!read_filter(arguments, &side->filter, error))
+    struct designation given;
+    if (!read_filter(arguments, &side->filter, error) ||
+        !read_designation(arena, text, &given, error))
         return false;
-    const char *at = strrchr(text, '@');
-    if (at && strchr(at, '=')) {
-        string_array settings = text_split(arena, at + 1, ",");
-        for (uint32_t i = 0; i < settings.count; i++)
-            if (!read_setting(arena, settings.items[i], side, error))
-                return false;
-        text = arena_substring(arena, text, (size_t)(at - text));
+    if (is_database(arena, given.name))
+        side->database = given.name;
+    else if (*given.name)
+        given.axes[AXIS_STRATEGY] = canonical_strategy(arena, given.name);
+    if (given.run) {
+        side->filter.run = given.run;
+        side->filter.all = false;
     }
-    if (is_database(arena, text))
-        side->database = text;
-    else if (*text && !read_setting(arena, arena_printf(arena, "strategy=%s", text), side, error))
-        return false;
+    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
+        if (given.axes[axis]) {
+            side->named |= BIT(axis);
+            side->filter.axes[axis] = (string_array){0};
+            array_push(arena, &side->filter.axes[axis], given.axes[axis]);
+        }
     return output_spares(arguments, side->database, error);
 }
 
 static bool read_figures(const struct arguments *arguments, id_array *figures, struct error *error)
 {
-    string_array names = flag_values(arguments, "metric");
+    string_array names = listed_values(arguments, "metric");
     for (uint32_t i = 0; i < names.count; i++) {
         array_push(arguments->arena, figures, figure_find(names.items[i], error));
         if (array_last(figures) == NONE)
@@ -116,6 +95,7 @@ static enum exit_status compare(const struct arguments *arguments,
         .pairing = pair_columns(sides, requests[BEFORE].named | requests[AFTER].named),
         .names = {arguments->operands.items[BEFORE], arguments->operands.items[AFTER]},
         .figures = figures,
+        .summary_only = flag_value(arguments, "summary"),
     };
     if (!figures.count)
         choose_figures(arena, &comparison);
@@ -163,6 +143,8 @@ const struct command compare_command = {
                "  compare old.db new.db\n"
                "  compare @schedule=source @schedule=pressure\n"
                "  compare braun-hack@regs=24,run=1 priced@regs=16,run=2\n"
+               "  compare braun-hack@schedule=source+pressure priced@schedule=search\n"
+               "A+B is the schedule with the lower cost + schedule_cost, for each shader.\n"
                "Each pair of configurations that agree on the other axes is compared by itself.",
     .example = "compare hack-thesis braun-hack --regs 24",
     .flags = {flags, document_flags, selection_flags},

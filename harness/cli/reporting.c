@@ -20,12 +20,14 @@ const struct flag selection_flags[] = {
 const struct flag question_flags[] = {
     {"metric", 'm', "NAME", "the figure to compare by (traffic)"},
     {"across", 0, "AXIS", "compare along this axis too, such as schedule or remat"},
+    {"baseline", 0, "S[@AXIS=VALUE]", "give ratios to this strategy, in place of the best"},
     {0},
 };
 
 const struct flag document_flags[] = {
     {"format", 'f', "FORMAT", "text, markdown, csv, latex or html (by the output's ending)"},
     {"output", 'o', "FILE", "write to this file"},
+    {"bare", 0, NULL, "write the tables alone, and the notes to standard error"},
     {0},
 };
 
@@ -63,6 +65,17 @@ const char *canonical_strategy(struct arena *arena, const char *text)
     return strategy_parse(arena, &table, text, &choice, &not_built_in) ? choice.name : text;
 }
 
+string_array listed_values(const struct arguments *arguments, const char *flag)
+{
+    string_array given = flag_values(arguments, flag), values = {0};
+    for (uint32_t i = 0; i < given.count; i++) {
+        string_array parts = text_split(arguments->arena, given.items[i], ",");
+        for (uint32_t j = 0; j < parts.count; j++)
+            array_push(arguments->arena, &values, parts.items[j]);
+    }
+    return values;
+}
+
 bool read_filter(const struct arguments *arguments, struct filter *filter, struct error *error)
 {
     struct arena *arena = arguments->arena;
@@ -74,24 +87,73 @@ bool read_filter(const struct arguments *arguments, struct filter *filter, struc
         .all = flag_value(arguments, "all"),
         .mix_versions = flag_value(arguments, "mix-versions"),
         .shaders = flag_values(arguments, "shader"),
+        .excluded_shaders = flag_values(arguments, "exclude-shader"),
         .applications = flag_values(arguments, "application"),
+        .excluded_applications = flag_values(arguments, "exclude-application"),
     };
-    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++) {
-        string_array given = flag_values(arguments, axis_columns[axis].option);
-        for (uint32_t i = 0; i < given.count; i++) {
-            string_array values =
-                text_split(arena, given.items[i], axis == AXIS_STRATEGY ? "" : ",");
-            for (uint32_t j = 0; j < values.count; j++)
-                array_push(arena, &filter->axes[axis],
-                           axis == AXIS_STRATEGY ? canonical_strategy(arena, values.items[j])
-                                                 : values.items[j]);
-        }
-    }
+    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
+        if (axis != AXIS_STRATEGY)
+            filter->axes[axis] = listed_values(arguments, axis_columns[axis].option);
+    string_array strategies = flag_values(arguments, "strategy");
+    for (uint32_t i = 0; i < strategies.count; i++)
+        array_push(arena, &filter->axes[AXIS_STRATEGY],
+                   canonical_strategy(arena, strategies.items[i]));
     return !(run && filter->all) || fail(error, "give either --run or --all");
 }
 
-bool read_figure(const struct arguments *arguments, uint64_t across, uint32_t *figure,
-                 struct error *error)
+static bool read_setting(struct arena *arena, const char *setting, struct designation *designation,
+                         struct error *error)
+{
+    const char *equals = strchr(setting, '=');
+    if (!equals)
+        return fail(error, "after '@' come settings such as regs=24, not '%s'", setting);
+    const char *name = arena_substring(arena, setting, (size_t)(equals - setting));
+    if (strcmp(name, "run") == 0) {
+        uint64_t run = 0;
+        if (!parse_unsigned(equals + 1, 1, UINT32_MAX, &run))
+            return fail(error, "run= takes a run's number, not '%s'", equals + 1);
+        designation->run = (row_id)run;
+        return true;
+    }
+    uint32_t axis = names_find(NAMES_IN(axis_columns, AXIS_COUNT, option), "axis", name, error);
+    if (axis == NONE)
+        return false;
+    designation->axes[axis] =
+        axis == AXIS_STRATEGY ? canonical_strategy(arena, equals + 1) : equals + 1;
+    return true;
+}
+
+bool read_designation(struct arena *arena, const char *text, struct designation *designation,
+                      struct error *error)
+{
+    *designation = (struct designation){.name = text};
+    const char *at = strrchr(text, '@');
+    if (!at || !strchr(at, '='))
+        return true;
+    designation->name = arena_substring(arena, text, (size_t)(at - text));
+    string_array settings = text_split(arena, at + 1, ",");
+    for (uint32_t i = 0; i < settings.count; i++)
+        if (!read_setting(arena, settings.items[i], designation, error))
+            return false;
+    return true;
+}
+
+static bool read_baseline(const struct arguments *arguments, struct question *question,
+                          struct error *error)
+{
+    const char *text = flag_value(arguments, "baseline");
+    struct designation baseline;
+    if (!read_designation(arguments->arena, text ? text : "", &baseline, error))
+        return false;
+    if (*baseline.name)
+        baseline.axes[AXIS_STRATEGY] = canonical_strategy(arguments->arena, baseline.name);
+    memcpy(question->baseline, baseline.axes, sizeof baseline.axes);
+    return !baseline.run || fail(error, "--baseline takes no run=; `compare` compares runs");
+}
+
+/* Traffic, unless --metric says otherwise or schedules are compared. */
+static bool read_figure(const struct arguments *arguments, uint64_t across, uint32_t *figure,
+                        struct error *error)
 {
     const char *name = flag_value(arguments, "metric");
     *figure = name                          ? figure_find(name, error)
@@ -102,7 +164,7 @@ bool read_figure(const struct arguments *arguments, uint64_t across, uint32_t *f
 
 static bool read_across(const struct arguments *arguments, uint64_t *across, struct error *error)
 {
-    string_array names = flag_values(arguments, "across");
+    string_array names = listed_values(arguments, "across");
     *across = BIT(AXIS_STRATEGY);
     for (uint32_t i = 0; i < names.count; i++) {
         uint32_t axis =
@@ -129,13 +191,14 @@ enum exit_status answer_question(const struct arguments *arguments, uint64_t fig
     if (!read_filter(arguments, &filter, error) ||
         !read_across(arguments, &question.across, error) ||
         !read_figure(arguments, question.across, &question.figure, error) ||
-        !read_format(arguments, &format, error) ||
+        !read_baseline(arguments, &question, error) || !read_format(arguments, &format, error) ||
         !output_spares(arguments, question.database, error))
         return EXIT_USAGE;
     filter.figures = figures | BIT(question.figure);
     struct store *store = store_open(question.database, STORE_READ, error);
     enum exit_status status =
-        store && select_cells(arguments->arena, store, &filter, &selection, error)
+        store && select_cells(arguments->arena, store, &filter, &selection, error) &&
+                check_baseline(&question, error)
             ? answer(arguments, &question, error)
             : EXIT_FAILED;
     store_close(store);
@@ -161,7 +224,9 @@ enum exit_status write_document(const struct arguments *arguments, const struct 
     if (!read_format(arguments, &format, error))
         return EXIT_USAGE;
     struct buffer out = {.arena = arguments->arena}, remarks = out;
-    document_write(document, format, &out, &remarks);
+    struct document written = *document;
+    written.bare = flag_value(arguments, "bare");
+    document_write(&written, format, &out, &remarks);
     fputs(buffer_bytes(&remarks).data, stderr);
     return write_output(arguments, buffer_bytes(&out), error);
 }

@@ -11,14 +11,16 @@
     {"all", 0, NULL, "the latest cell of each shader and configuration, from any run"}, \
     {"mix-versions", 0, NULL, "allow cells from different versions of the code"}, \
     {"shader", 0, "PATTERN", "only shaders with this name, part of a name or shell pattern"}, \
-    {"application", 0, "NAME", "only this application"}
+    {"exclude-shader", 0, "PATTERN", "leave out those that match"}, \
+    {"application", 0, "NAME,...", "only these applications"}, \
+    {"exclude-application", 0, "NAME,...", "leave out these applications"}
 /* clang-format on */
 
 /* --db, --run, --all, and a filter for each axis. */
 extern const struct flag selection_flags[];
-/* --metric and --across. */
+/* --metric, --across and --baseline. */
 extern const struct flag question_flags[];
-/* --format and --output. */
+/* --format, --output and --bare. */
 extern const struct flag document_flags[];
 
 /* For a command's details. */
@@ -32,11 +34,20 @@ extern const struct flag document_flags[];
 /* The strategy's name as the database has it. Text that names no built-in one is left alone. */
 const char *canonical_strategy(struct arena *arena, const char *text);
 
+/* The values of a flag that takes lists with commas. */
+string_array listed_values(const struct arguments *arguments, const char *flag);
+
 bool read_filter(const struct arguments *arguments, struct filter *filter, struct error *error);
 
-/* Traffic, unless --metric says otherwise or schedules are compared. */
-bool read_figure(const struct arguments *arguments, uint64_t across, uint32_t *figure,
-                 struct error *error);
+/* NAME@AXIS=VALUE,... taken apart. What is not given is "", NULL or 0. */
+struct designation {
+    const char *name;
+    const char *axes[AXIS_COUNT];
+    row_id run;
+};
+
+bool read_designation(struct arena *arena, const char *text, struct designation *designation,
+                      struct error *error);
 
 /* Reads the flags, selects cells with these figures, and has `answer` look at them. */
 enum exit_status answer_question(const struct arguments *arguments, uint64_t figures,

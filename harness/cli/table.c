@@ -3,8 +3,8 @@
 static const struct table_kind *find_table(const char *name, struct error *error)
 {
     static const struct table_kind *const kinds[] = {
-        &ranking_table,    &gap_table,         &strategies_table, &cycles_table,
-        &braun_hack_table, &loop_header_table, &corpus_table,
+        &headline_table, &ranking_table,    &gap_table,         &strategies_table,
+        &cycles_table,   &braun_hack_table, &loop_header_table, &corpus_table,
     };
     const char *names[COUNT_OF(kinds)];
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -18,9 +18,10 @@ static enum exit_status answer(const struct arguments *arguments, const struct q
 {
     struct document document = {.arena = arguments->arena};
     add_origin(&document, question->selection);
-    return find_table(arguments->operands.items[0], error)->add(&document, question, error)
-               ? write_document(arguments, &document, error)
-               : EXIT_FAILED;
+    if (!find_table(arguments->operands.items[0], error)->add(&document, question, error))
+        return EXIT_FAILED;
+    add_time_limits(&document, question->selection);
+    return write_document(arguments, &document, error);
 }
 
 static enum exit_status run(const struct arguments *arguments, struct error *error)
@@ -36,7 +37,8 @@ const struct command table_command = {
     .most_operands = 1,
     .summary = "Write one table as text, Markdown, CSV or LaTeX",
     .details = "Tables:\n"
-               "  ranking      the strategies at each k, as in the report\n"
+               "  headline     a row for each strategy and a column for each k\n"
+               "  ranking      the strategies at each k, with their totals\n"
                "  gap          each strategy's distance to the optimum\n"
                "  strategies   the same with time per instruction\n"
                "  cycles       the k with the fewest cycles for each strategy\n"

@@ -2,11 +2,15 @@
 
 #include "results/compare/statistics.h"
 #include "results/tables/tables.h"
+#include "util/interner.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { WORST_LISTED = 5 };
+
+/* Of a shader that is not ok on both sides. */
+enum fate { FATE_LOST, FATE_GAINED, FATE_NEITHER, FATE_COUNT };
 
 /* One figure of one pair. */
 struct contrast {
@@ -15,6 +19,14 @@ struct contrast {
     const struct group *group;
     uint32_t figure;
     const double *before, *after;
+};
+
+/* What comes after all pairs. */
+struct summary {
+    struct document document;
+    struct table *table, *left_out;
+    struct notes notes;
+    struct interner warnings;
 };
 
 static void write_total(struct buffer *out, const char *what, double before, double after)
@@ -98,29 +110,34 @@ static double worsening(const struct contrast *c, uint32_t shader)
     return figure_more_is_better(c->figure) ? -growth : growth;
 }
 
+#define OUTCOME_HEADERS ">shaders|>helped|>hurt|>before|>after|>of totals|>ratio"
+
+static void add_outcome(struct table *table, const struct contrast *c, id_array shaders)
+{
+    uint32_t helped = 0, hurt = 0;
+    for_each_id (shader, shaders) {
+        helped += worsening(c, shader) < 0;
+        hurt += worsening(c, shader) > 0;
+    }
+    struct ratio ratio = ratio_of(c->selection, shaders, c->after, c->before);
+    table_number(table, shaders.count);
+    table_number(table, helped);
+    table_number(table, hurt);
+    table_number(table, total_of(c->before, shaders));
+    table_number(table, total_of(c->after, shaders));
+    table_ratio(table, ratio.totals);
+    table_ratio(table, ratio.mean);
+}
+
 static void add_applications(const struct contrast *c, id_array shaders)
 {
-    struct table *table = document_table(
-        c->document, "application|>shaders|>helped|>hurt|>before|>after|>ratio|>of totals");
+    struct table *table = document_table(c->document, "application|" OUTCOME_HEADERS);
     id_array *parts = split_by_application(c->selection, shaders);
-    for (uint32_t i = 0; i < c->selection->applications.count; i++) {
-        if (!parts[i].count)
-            continue;
-        uint32_t helped = 0, hurt = 0;
-        for_each_id (shader, parts[i]) {
-            helped += worsening(c, shader) < 0;
-            hurt += worsening(c, shader) > 0;
+    for (uint32_t i = 0; i < c->selection->applications.count; i++)
+        if (parts[i].count) {
+            table_text(table, c->selection->applications.items[i]);
+            add_outcome(table, c, parts[i]);
         }
-        struct ratio ratio = ratio_of(c->selection, parts[i], c->after, c->before);
-        table_text(table, c->selection->applications.items[i]);
-        table_number(table, parts[i].count);
-        table_number(table, helped);
-        table_number(table, hurt);
-        table_number(table, total_of(c->before, parts[i]));
-        table_number(table, total_of(c->after, parts[i]));
-        table_ratio(table, ratio.mean);
-        table_ratio(table, ratio.totals);
-    }
 }
 
 static void add_worst(const struct contrast *c, id_array shaders)
@@ -145,99 +162,132 @@ static void add_worst(const struct contrast *c, id_array shaders)
     }
 }
 
-/* Says whether either ratio got worse. */
-static bool add_ratio(const struct contrast *c)
+static struct interval interval_of(const struct contrast *c, id_array shaders, uint32_t *count)
 {
     struct arena *arena = c->selection->arena;
+    double *logs = arena_raw(arena, double, c->selection->applications.count);
+    *count = application_logs(c->selection, shaders, c->after, c->before, logs);
+    return bootstrap_ratio(arena, logs, *count);
+}
+
+static void add_ratio(const struct contrast *c)
+{
     struct sample sample = sample_of(c->selection, c->group, c->figure, DROP_ZEROS);
     struct ratio ratio = ratio_of(c->selection, sample.shaders, c->after, c->before);
     struct notes notes = notes_new(c->selection);
-    if (sample.shaders.count) {
-        double *logs = arena_raw(arena, double, c->selection->applications.count);
-        uint32_t count = application_logs(c->selection, sample.shaders, c->after, c->before, logs);
-        struct interval interval = bootstrap_ratio(arena, logs, count);
+    uint32_t count;
+    struct interval interval = interval_of(c, sample.shaders, &count);
+    if (count)
         buffer_printf(&notes.lines, "ratio of %s, after to before: %.3f; of the totals: %.3f\n",
                       figure_column(c->figure)->name, ratio.mean, ratio.totals);
-        if (count > 1)
-            buffer_printf(&notes.lines, "95%% bootstrap interval over %u applications: %.3f %.3f\n",
-                          count, interval.low, interval.high);
-    }
-    note_disagreement(&notes, c->group, "the second", "the first", ratio);
+    if (count > 1)
+        buffer_printf(&notes.lines, "95%% bootstrap interval over %u applications: %.3f %.3f\n",
+                      count, interval.low, interval.high);
     note_sample(&notes, c->group, &sample, c->figure);
     add_notes(c->document, &notes);
     add_applications(c, sample.shaders);
     add_worst(c, sample.shaders);
+}
+
+/* Adds the figure's row. Says whether either ratio got worse. */
+static bool summarise(struct summary *summary, const char *label, const struct contrast *c)
+{
+    struct table *table = summary->table;
+    struct sample sample = sample_of(c->selection, c->group, c->figure, DROP_ZEROS);
+    id_array shaders = sample.shaders;
+    if (!shaders.count && !sample.left_out[REASON_ZERO])
+        return false;
+    struct ratio ratio = ratio_of(c->selection, shaders, c->after, c->before);
+    uint32_t applications;
+    struct interval interval = interval_of(c, shaders, &applications);
+    table_text(table, label);
+    table_text(table, figure_column(c->figure)->name);
+    add_outcome(table, c, shaders);
+    table_ratio(table, interval.low);
+    table_ratio(table, interval.high);
+    table_number(table, c->selection->shaders.count - shaders.count);
+    note_disagreement(&summary->notes, &(struct group){.label = label}, "the second", "the first",
+                      ratio, c->figure);
     return figure_more_is_better(c->figure) ? fmin(ratio.mean, ratio.totals) < 1 - 1e-9
                                             : fmax(ratio.mean, ratio.totals) > 1 + 1e-9;
 }
 
-/* Names the shaders that are not ok on both sides, the lost first. Gives the number lost. */
-static uint32_t add_left_out(struct document *document, const struct selection *selection)
+/* Names the shaders that are not ok on both sides, the lost first, and counts each kind. */
+static void name_left_out(struct table *table, const char *label, const struct selection *selection,
+                          uint32_t counts[FATE_COUNT])
 {
-    enum { LOST, GAINED, NEITHER, KINDS };
-    static const char *const kinds[KINDS] = {"lost", "gained", "neither"};
+    static const char *const fates[FATE_COUNT] = {"lost", "gained", "neither"};
     const struct column *columns = selection->columns.items;
-    id_array shaders[KINDS] = {0};
-    for (uint32_t shader = 0; shader < selection->shaders.count; shader++) {
-        uint8_t before = columns[BEFORE].status[shader], after = columns[AFTER].status[shader];
-        if (before != after || before > CELL_INFEASIBLE)
-            array_push(selection->arena,
-                       &shaders[before == CELL_OK  ? LOST
-                                : after == CELL_OK ? GAINED
-                                                   : NEITHER],
-                       shader);
-    }
-    document_add(document, PASSAGE_LINES, "LOST: %u\nGAINED: %u", shaders[LOST].count,
-                 shaders[GAINED].count);
-    struct table *table = document_table(document, "left out of both sides|kind|before|after");
-    for (uint32_t kind = 0; kind < KINDS; kind++)
-        for_each_id (shader, shaders[kind]) {
+    for (uint32_t fate = 0; fate < FATE_COUNT; fate++)
+        for (uint32_t shader = 0; shader < selection->shaders.count; shader++) {
+            uint8_t before = columns[BEFORE].status[shader], after = columns[AFTER].status[shader];
+            if ((before == after && before <= CELL_INFEASIBLE) ||
+                fate != (before == CELL_OK  ? FATE_LOST
+                         : after == CELL_OK ? FATE_GAINED
+                                            : FATE_NEITHER))
+                continue;
+            counts[fate]++;
+            table_text(table, label);
             table_text(table, selection->shaders.items[shader].stored.name);
-            table_text(table, kinds[kind]);
-            for (uint32_t side = 0; side < SIDES; side++) {
-                uint8_t status = columns[side].status[shader];
-                table_text(table, status == CELL_MISSING ? "missing" : cell_status_names[status]);
-            }
+            table_text(table, fates[fate]);
+            table_text(table, before == CELL_MISSING ? "missing" : cell_status_names[before]);
+            table_text(table, after == CELL_MISSING ? "missing" : cell_status_names[after]);
         }
-    return shaders[LOST].count;
 }
 
-static void add_heading(struct document *document, const struct pairing *pairing,
-                        struct column_pair pair)
+/* Such as "k = 24: braun-hack -> priced". Only `shown` axes are named. */
+static const char *pair_label(struct arena *arena, struct column_pair pair, uint64_t shown)
 {
     const struct column *before = pair.columns[BEFORE], *after = pair.columns[AFTER];
-    uint64_t differing = 0;
-    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
-        differing |= columns_agree(before, after, BIT(axis)) ? 0 : BIT(axis);
-    uint64_t shared = (pairing->sides[BEFORE].varying | pairing->sides[AFTER].varying |
-                       BIT(AXIS_STRATEGY) | BIT(AXIS_REGS)) &
-                      ~differing;
-    struct arena *arena = document->arena;
-    document_heading(document, "%s%s%s%s%s", describe_axes(arena, before, shared),
-                     shared && differing ? ": " : "", describe_axes(arena, before, differing),
-                     differing ? " -> " : "", describe_axes(arena, after, differing));
-    const struct stored_configuration *a = &before->configuration, *b = &after->configuration;
-    const char *other =
-        strcmp(a->code, b->code) != 0 ? "spillbench"
-        : !(differing & BIT(AXIS_STRATEGY)) && strcmp(a->strategy_code, b->strategy_code) != 0
-            ? "the strategy"
-        : !(differing & BIT(AXIS_TARGET)) && strcmp(a->target_text, b->target_text) != 0
-            ? "the target"
-            : NULL;
-    if (other)
-        document_note(document, "The two sides come from different versions of %s.", other);
+    uint64_t differing = columns_differ(before, after) & shown, shared = shown & ~differing;
+    return arena_printf(arena, "%s%s%s%s%s", describe_axes(arena, before, shared),
+                        shared && differing ? ": " : "", describe_axes(arena, before, differing),
+                        differing ? " -> " : "", describe_axes(arena, after, differing));
 }
 
-static bool add_pair(struct document *document, const struct comparison *comparison,
-                     struct column_pair pair)
+/* Each is given once, however many pairs it holds for. */
+static void warn(struct summary *summary, const char *text)
+{
+    intern(&summary->warnings, text, strlen(text));
+}
+
+static void warn_of_differences(struct summary *summary, struct column_pair pair,
+                                const struct matched *matched)
+{
+    struct arena *arena = matched->selection.arena;
+    struct stored_configuration both[SIDES] = {pair.columns[BEFORE]->configuration,
+                                               pair.columns[AFTER]->configuration};
+    const char *mixed = mixed_versions(arena, both, SIDES);
+    if (mixed)
+        warn(summary,
+             arena_printf(arena, "The two sides come from different versions of %s.", mixed));
+    if (matched->changed)
+        warn(summary, arena_printf(arena, "Imported differently on the two sides: %s.",
+                                   counted(arena, matched->changed, "shader")));
+    summary->notes.peers |= both[BEFORE].outside || both[AFTER].outside;
+}
+
+/* Says whether it is a regression. */
+static bool add_pair(struct document *document, struct summary *summary,
+                     const struct comparison *comparison, struct column_pair pair)
 {
     struct arena scratch = {0};
-    struct matched *matched = match_shaders(&scratch, &comparison->pairing, pair);
+    const struct pairing *pairing = &comparison->pairing;
+    struct matched *matched = match_shaders(&scratch, pairing, pair);
     const struct selection *selection = &matched->selection;
-    add_heading(document, &comparison->pairing, pair);
-    if (matched->changed)
-        document_note(document, "Imported differently on the two sides: %s.",
-                      counted(&scratch, matched->changed, "shader"));
+    uint64_t varying = pairing->sides[BEFORE].varying | pairing->sides[AFTER].varying;
+    uint64_t differing = columns_differ(pair.columns[BEFORE], pair.columns[AFTER]);
+    const char *label = pair_label(document->arena, pair, varying | BIT(AXIS_REGS));
+    uint32_t fates[FATE_COUNT] = {0};
+    name_left_out(summary->left_out, label, selection, fates);
+    warn_of_differences(summary, pair, matched);
+
+    bool worse = fates[FATE_LOST], details = !comparison->summary_only;
+    if (details)
+        document_heading(
+            document, "%s",
+            pair_label(&scratch, pair, varying | differing | BIT(AXIS_STRATEGY) | BIT(AXIS_REGS)));
+    table_rule(summary->table);
     struct contrast first = {0};
     for_each_id (figure, comparison->figures) {
         struct contrast contrast = {document,
@@ -246,36 +296,70 @@ static bool add_pair(struct document *document, const struct comparison *compari
                                     figure,
                                     selection->columns.items[BEFORE].figures[figure],
                                     selection->columns.items[AFTER].figures[figure]};
-        add_change(&contrast);
+        worse |= summarise(summary, label, &contrast) && !first.document;
+        if (details)
+            add_change(&contrast);
         first = first.document ? first : contrast;
     }
-    bool worse = first.document && add_ratio(&first);
-    worse |= add_left_out(document, selection) > 0;
+    if (details && first.document) {
+        add_ratio(&first);
+        document_add(document, PASSAGE_LINES, "LOST: %u\nGAINED: %u", fates[FATE_LOST],
+                     fates[FATE_GAINED]);
+    }
     arena_free(&scratch);
     return worse;
 }
 
-bool add_comparison(struct document *document, struct comparison *comparison, struct error *error)
+static bool check_sides(const struct comparison *comparison, struct error *error)
 {
     const struct pairing *pairing = &comparison->pairing;
+    uint32_t first = comparison->figures.items[0];
     if (!pairing->pairs.count)
         return fail(error, "'%s' and '%s' have no configuration in common",
                     comparison->names[BEFORE], comparison->names[AFTER]);
-    uint32_t first = comparison->figures.items[0];
-    if (!selection_has(&pairing->sides[BEFORE], first) &&
-        !selection_has(&pairing->sides[AFTER], first))
-        return fail(error, "no selected cell has a figure for %s", figure_column(first)->name);
+    if (pairing->name_count ==
+        pairing->sides[BEFORE].shaders.count + pairing->sides[AFTER].shaders.count)
+        return fail(error,
+                    "'%s' and '%s' have no shader in common; shaders are matched by the paths "
+                    "that `run` was given",
+                    comparison->names[BEFORE], comparison->names[AFTER]);
+    for (uint32_t side = 0; side < SIDES; side++)
+        if (selection_lacks(&pairing->sides[side], first))
+            return fail(error, "no selected cell has a figure for %s in '%s'",
+                        figure_column(first)->name, comparison->names[side]);
+    return true;
+}
+
+bool add_comparison(struct document *document, struct comparison *comparison, struct error *error)
+{
+    struct arena *arena = document->arena;
+    const struct pairing *pairing = &comparison->pairing;
+    if (!check_sides(comparison, error))
+        return false;
     for (uint32_t side = 0; side < SIDES; side++) {
         document_note(document, "%s: %s", side == BEFORE ? "Before" : "After",
                       comparison->names[side]);
-        if (side == AFTER || pairing->sides[BEFORE].store != pairing->sides[AFTER].store ||
-            strcmp(pairing->sides[BEFORE].origin, pairing->sides[AFTER].origin) != 0)
-            add_origin(document, &pairing->sides[side]);
+        add_origin(document, &pairing->sides[side]);
+        add_time_limits(document, &pairing->sides[side]);
     }
+    struct summary summary = {
+        .document = {.arena = arena}, .notes = notes_new(pairing->sides), .warnings = {arena}};
+    document_heading(&summary.document, "Summary, from %s to %s", comparison->names[BEFORE],
+                     comparison->names[AFTER]);
+    summary.table = document_table(&summary.document,
+                                   "budget|metric|" OUTCOME_HEADERS "|>95% from|>to|>left out");
+    summary.left_out =
+        document_table(&summary.document, "budget|left out of both sides|kind|before|after");
+    for (uint32_t i = 0; i < pairing->pairs.count; i++)
+        comparison->regressions +=
+            add_pair(document, &summary, comparison, pairing->pairs.items[i]);
+    for (uint32_t i = 0; i < summary.document.passages.count; i++)
+        array_push(arena, &document->passages, summary.document.passages.items[i]);
+    add_notes(document, &summary.notes);
     if (pairing->unpaired)
         document_note(document, "Left out, as the other side has no match: %s.",
-                      counted(document->arena, pairing->unpaired, "configuration"));
-    for (uint32_t i = 0; i < pairing->pairs.count; i++)
-        comparison->regressions += add_pair(document, comparison, pairing->pairs.items[i]);
+                      counted(arena, pairing->unpaired, "configuration"));
+    for (uint32_t i = 0; i < summary.warnings.keys.count; i++)
+        document_warning(document, "%s", summary.warnings.keys.items[i].bytes);
     return true;
 }

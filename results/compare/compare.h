@@ -9,6 +9,7 @@ struct comparison {
     struct pairing pairing;
     const char *names[SIDES]; /* as the user gave them */
     id_array figures;         /* the first gets the ratio, the split and the regressions */
+    bool summary_only;
 
     /* Filled in: the pairs in which the first figure's ratio or total got worse, or a cell that
      * was ok no longer is. */

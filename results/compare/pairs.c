@@ -100,8 +100,8 @@ struct matched *match_shaders(struct arena *arena, const struct pairing *pairing
         const struct selected_shader *shader = before != NONE ? &sides[BEFORE].shaders.items[before]
                                                               : &sides[AFTER].shaders.items[after];
         matched->changed +=
-            after != NONE && memcmp(shader->facts, sides[AFTER].shaders.items[after].facts,
-                                    sizeof shader->facts) != 0;
+            after != NONE &&
+            strcmp(shader->identity, sides[AFTER].shaders.items[after].identity) != 0;
         array_push(arena, &both->shaders, *shader);
         array_push(arena, &order[BEFORE], before);
         array_push(arena, &order[AFTER], after);

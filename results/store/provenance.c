@@ -21,28 +21,46 @@ static void see_version(struct versions *versions, const char *thing, const char
         versions->mixed = thing;
 }
 
+/* A plugin is one thing whatever its options are. A command is all of its text. */
+static const char *strategy_name(struct arena *arena, const char *strategy)
+{
+    bool command = strncmp(strategy, "exec:", strlen("exec:")) == 0;
+    return command ? strategy : arena_substring(arena, strategy, strcspn(strategy, ":"));
+}
+
+const char *mixed_versions(struct arena *arena, const struct stored_configuration *configurations,
+                           uint32_t count)
+{
+    struct versions versions = {.things = {.arena = arena}};
+    for (const struct stored_configuration *c = configurations; c < configurations + count; c++) {
+        const char *strategy = strategy_name(arena, c->axes[AXIS_STRATEGY]);
+        see_version(&versions, "spillbench", c->code);
+        see_version(&versions, arena_printf(arena, "the strategy '%s'", strategy),
+                    c->strategy_code);
+        if (c->outside)
+            continue;
+        see_version(&versions, arena_printf(arena, "the target '%s'", c->axes[AXIS_TARGET]),
+                    c->target_text);
+        /* Waves and cycles follow from the assignment where there is one. */
+        see_version(&versions, "the measurement (with and without --no-assign)",
+                    strstr(c->measurement, "assign=0") ? "without" : "with");
+    }
+    return versions.mixed;
+}
+
 void sql_check_versions(struct selection *selection,
                         const struct stored_configuration *configurations, uint32_t count)
 {
     struct arena *arena = selection->arena;
-    struct versions versions = {.things = {.arena = arena}};
-    for (const struct stored_configuration *c = configurations; c < configurations + count; c++) {
-        see_version(&versions, "spillbench", c->code);
-        see_version(&versions, arena_printf(arena, "the strategy '%s'", c->axes[AXIS_STRATEGY]),
-                    c->strategy_code);
-        if (!c->outside)
-            see_version(&versions, arena_printf(arena, "the target '%s'", c->axes[AXIS_TARGET]),
-                        c->target_text);
-    }
-    if (versions.mixed && selection->filter->mix_versions)
-        array_push(
-            arena, &selection->warnings,
-            arena_printf(arena, "These cells come from different versions of %s.", versions.mixed));
-    else if (versions.mixed)
+    const char *mixed = mixed_versions(arena, configurations, count);
+    if (mixed && selection->filter->mix_versions)
+        array_push(arena, &selection->warnings,
+                   arena_printf(arena, "These cells come from different versions of %s.", mixed));
+    else if (mixed)
         sql_refuse(selection->store,
                    "these cells come from different versions of %s; run the older ones again, "
                    "choose one run with --run, or allow it with --mix-versions",
-                   versions.mixed);
+                   mixed);
 }
 
 bool store_missing_shards(struct store *store, struct arena *arena, row_id sweep,

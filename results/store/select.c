@@ -1,5 +1,6 @@
 /* Loads a selection: first its columns, then its shaders, then the cells where they cross. */
-#include "results/selection.h"
+#include "results/better_schedule.h"
+#include "results/ratios.h"
 #include "results/store/curves.h"
 #include "results/store/provenance.h"
 #include "results/store/sql.h"
@@ -13,6 +14,7 @@ struct loader {
     struct arena *arena;
     struct store *store;
     const struct filter *filter;
+    string_array axes[AXIS_COUNT];                     /* the filter's, with single schedules */
     ARRAY(struct stored_configuration) configurations; /* that pass the filter */
     uint32_t *column_of;                               /* by configuration id, or NONE */
     uint32_t *shader_of;                               /* by function id, or NONE */
@@ -20,12 +22,17 @@ struct loader {
     id_array inputs, input_shaders;
 };
 
+static bool lists(string_array list, const char *value)
+{
+    for (uint32_t i = 0; i < list.count; i++)
+        if (strcmp(list.items[i], value) == 0)
+            return true;
+    return false;
+}
+
 static bool allows(string_array wanted, const char *value)
 {
-    for (uint32_t i = 0; i < wanted.count; i++)
-        if (strcmp(wanted.items[i], value) == 0)
-            return true;
-    return !wanted.count;
+    return !wanted.count || lists(wanted, value);
 }
 
 /* Refuses a wanted value that is not among those `present`, and lists them. */
@@ -55,7 +62,7 @@ static void add_column(struct loader *l, struct interner *settings,
     struct selection *selection = l->selection;
     struct buffer setting = {.arena = l->arena};
     for (uint32_t axis = 0; axis < AXIS_COUNT; axis++) {
-        if (!allows(l->filter->axes[axis], configuration->axes[axis]))
+        if (!allows(l->axes[axis], configuration->axes[axis]))
             return;
         buffer_append(&setting, configuration->axes[axis], strlen(configuration->axes[axis]) + 1);
     }
@@ -64,9 +71,6 @@ static void add_column(struct loader *l, struct interner *settings,
     l->column_of[configuration->id] = column;
     if (column == selection->columns.count)
         array_push(l->arena, &selection->columns, (struct column){.configuration = *configuration});
-    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
-        if (strcmp(configuration->axes[axis], l->configurations.items[0].axes[axis]) != 0)
-            selection->varying |= BIT(axis);
 }
 
 static void load_columns(struct loader *l)
@@ -74,6 +78,8 @@ static void load_columns(struct loader *l)
     struct interner settings = {.arena = l->arena}, present[AXIS_COUNT];
     for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
         present[axis] = settings;
+    memcpy(l->axes, l->filter->axes, sizeof l->axes);
+    l->axes[AXIS_SCHEDULE] = single_schedules(l->arena, l->axes[AXIS_SCHEDULE]);
     sqlite3_stmt *rows = sql_query(
         l->store,
         l->filter->all ? "SELECT" CONFIGURATION_COLUMNS "FROM configurations g" CONFIGURATION_JOINS
@@ -89,21 +95,58 @@ static void load_columns(struct loader *l)
         add_column(l, &settings, &found);
     }
     for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
-        require_present(l, axis_columns[axis].option, l->filter->axes[axis], &present[axis]);
+        require_present(l, axis_columns[axis].option, l->axes[axis], &present[axis]);
     if (present[0].keys.count && !l->configurations.count)
         sql_refuse(l->store, "no configuration passes all of the filters");
 }
 
-/* A pattern that is a shader's whole name stands for that shader alone. */
-static bool name_matches(const struct filter *filter, const bool *whole, const char *name)
+struct patterns {
+    string_array texts;
+    bool *whole; /* A pattern that is a shader's whole name stands for that shader alone. */
+    bool *used;
+};
+
+static struct patterns read_patterns(struct loader *l, string_array texts)
 {
-    for (uint32_t i = 0; i < filter->shaders.count; i++) {
-        const char *pattern = filter->shaders.items[i];
-        if (whole[i] ? strcmp(pattern, name) == 0
-                     : strstr(name, pattern) || fnmatch(pattern, name, 0) == 0)
-            return true;
+    struct patterns patterns = {texts, arena_new(l->arena, bool, texts.count),
+                                arena_new(l->arena, bool, texts.count)};
+    for (uint32_t i = 0; i < texts.count; i++)
+        patterns.whole[i] =
+            sql_run(l->store, "SELECT 1 FROM paths WHERE name = ?", "t", texts.items[i]);
+    return patterns;
+}
+
+static bool name_matches(struct patterns *patterns, const char *name)
+{
+    bool any = false;
+    for (uint32_t i = 0; i < patterns->texts.count; i++) {
+        const char *pattern = patterns->texts.items[i];
+        if (patterns->whole[i] ? strcmp(pattern, name) == 0
+                               : strstr(name, pattern) || fnmatch(pattern, name, 0) == 0)
+            any = patterns->used[i] = true;
     }
-    return !filter->shaders.count;
+    return any;
+}
+
+static void require_used(struct loader *l, const struct patterns *patterns)
+{
+    for (uint32_t i = 0; i < patterns->texts.count; i++)
+        if (!patterns->used[i])
+            sql_refuse(l->store, "no selected shader matches '%s'", patterns->texts.items[i]);
+}
+
+static string_array read_applications(struct loader *l, string_array texts)
+{
+    string_array names = {0};
+    for (uint32_t i = 0; i < texts.count; i++) {
+        string_array parts = text_split(l->arena, texts.items[i], ",");
+        if (!parts.count ||
+            sql_run(l->store, "SELECT 1 FROM inputs WHERE application = ?", "t", texts.items[i]))
+            parts = (string_array){&texts.items[i], 1, 0};
+        for (uint32_t j = 0; j < parts.count; j++)
+            array_push(l->arena, &names, parts.items[j]);
+    }
+    return names;
 }
 
 static void add_shader(struct loader *l, struct interner *applications,
@@ -131,17 +174,18 @@ static void add_shader(struct loader *l, struct interner *applications,
     array_push(l->arena, &l->input_shaders, l->shader_of[stored->function_id]);
 }
 
-#define SELECT_SHADERS                                                        \
-    "SELECT" SHADER_COLUMNS ", {facts f.@}, i.id FROM inputs i JOIN paths p " \
+#define SELECT_SHADERS                                                                  \
+    "SELECT" SHADER_COLUMNS ", {facts f.@}, identity, i.id FROM inputs i JOIN paths p " \
     "ON p.id = i.path_id LEFT JOIN functions f ON f.id = i.function_id "
 
 static void load_shaders(struct loader *l)
 {
     const struct filter *filter = l->filter;
-    bool *whole = arena_new(l->arena, bool, filter->shaders.count), any = false;
-    for (uint32_t i = 0; i < filter->shaders.count; i++)
-        whole[i] =
-            sql_run(l->store, "SELECT 1 FROM paths WHERE name = ?", "t", filter->shaders.items[i]);
+    struct patterns wanted = read_patterns(l, filter->shaders);
+    struct patterns unwanted = read_patterns(l, filter->excluded_shaders);
+    string_array only = read_applications(l, filter->applications);
+    string_array without = read_applications(l, filter->excluded_applications);
+    bool any = false;
     struct interner applications = {.arena = l->arena}, present = {.arena = l->arena};
     sqlite3_stmt *rows = sql_query(
         l->store,
@@ -156,16 +200,22 @@ static void load_shaders(struct loader *l)
         struct selected_shader shader = {.stored = row_shader(&row)};
         for (uint32_t fact = 0; fact < FACT_COUNT; fact++)
             shader.facts[fact] = row_unsigned(&row);
-        intern(&present, shader.stored.application, strlen(shader.stored.application));
-        if (allows(filter->applications, shader.stored.application) &&
-            name_matches(filter, whole, shader.stored.name)) {
+        shader.identity = row_text(&row);
+        const char *application = shader.stored.application;
+        intern(&present, application, strlen(application));
+        bool named = name_matches(&wanted, shader.stored.name) || !wanted.texts.count;
+        if (!name_matches(&unwanted, shader.stored.name) && named && allows(only, application) &&
+            !lists(without, application)) {
             add_shader(l, &applications, &shader, row_unsigned(&row));
             any = true;
         }
     }
-    require_present(l, "application", filter->applications, &present);
-    if (!any && filter->shaders.count)
-        sql_refuse(l->store, "no selected shader matches '%s'", filter->shaders.items[0]);
+    require_present(l, "application", only, &present);
+    require_present(l, "application", without, &present);
+    require_used(l, &wanted);
+    require_used(l, &unwanted);
+    if (!any && present.keys.count)
+        sql_refuse(l->store, "no shader passes all of the filters");
 }
 
 static void allocate_column(struct loader *l, struct column *column, id_array figures)
@@ -198,8 +248,9 @@ static void load_cells(struct loader *l)
     id_array figures = {0};
     struct buffer query = {.arena = l->arena};
     buffer_puts(&query, "SELECT c.configuration_id, c.id, status");
+    uint64_t wanted = l->filter->figures | better_schedule_figures(l->filter);
     for (uint32_t figure = 0; figure < FIGURE_COUNT; figure++)
-        if (l->filter->figures & BIT(figure)) {
+        if (wanted & BIT(figure)) {
             array_push(l->arena, &figures, figure);
             buffer_puts(&query, ", ");
             figure_sql(&query, figure);
@@ -237,7 +288,12 @@ bool select_cells(struct arena *arena, struct store *store, const struct filter 
     sql_describe_origin(selection, run);
     load_shaders(&l);
     load_cells(&l);
-    return sql_end(store, error);
+    if (!sql_end(store, error) || !take_better_schedules(selection, error))
+        return false;
+    for (uint32_t i = 0; i < selection->columns.count; i++)
+        selection->varying |=
+            columns_differ(selection->columns.items, &selection->columns.items[i]);
+    return true;
 }
 
 bool selection_curve(const struct selection *selection, struct arena *arena,

@@ -63,7 +63,8 @@ static void add_paper_rows(struct table *table, struct notes *notes, const struc
             note_disagreement(notes, group, compared[0], compared[rival],
                               ratio_of(selection, sample.shaders,
                                        group->columns.items[0]->figures[executed[kind]],
-                                       group->columns.items[rival]->figures[executed[kind]]));
+                                       group->columns.items[rival]->figures[executed[kind]]),
+                              executed[kind]);
 }
 
 static bool add_braun_hack(struct document *document, const struct question *question,
@@ -83,11 +84,9 @@ static bool add_braun_hack(struct document *document, const struct question *que
             add_paper_rows(table, &notes, &group);
     }
     if (!notes.lines.size)
-        return fail_for_cells(question,
-                              "executed figures of braun-hack, linear-split and colouring",
-                              "--strategy braun-hack --strategy linear-split --strategy colouring "
-                              "--verify exec",
-                              error);
+        return fail_for_cells(
+            question, "executed figures of braun-hack, linear-split and colouring",
+            "--strategy braun-hack --strategy linear-split --strategy colouring", error);
     table_rule(table);
     table_text(table, "the paper");
     table_text(table, "SPEC CINT2000 on x86");
@@ -124,7 +123,7 @@ static void add_variants(struct table *table, struct notes *notes, const struct 
         const char *label = column_label(selection, group, column);
         struct ratio ratio = ratio_of(selection, sample.shaders, column->figures[figure],
                                       group->columns.items[0]->figures[figure]);
-        note_disagreement(notes, group, label, variants[0], ratio);
+        note_disagreement(notes, group, label, variants[0], ratio, figure);
         table_text(table, group->label);
         table_text(table, label);
         table_text(table, i < 2 ? "loop" : "nearest");

@@ -33,7 +33,7 @@ static void add_cells_not_ok(struct document *document, const struct selection *
     }
 }
 
-static void add_time_limits(struct document *document, const struct selection *selection)
+void add_time_limits(struct document *document, const struct selection *selection)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < selection->columns.count; i++) {
@@ -72,9 +72,11 @@ static void add_failed_imports(struct document *document, const struct selection
     document_note(document, "The `shaders` view has each one's message.");
 }
 
-static void add_duplicates(struct document *document, const struct selection *selection)
+void add_duplicates(struct document *document, const struct selection *selection)
 {
     uint32_t count = selection->duplicates.count;
+    if (!count)
+        return;
     document_heading(document, "%s, counted once", counted(document->arena, count, "duplicate"));
     struct table *table = document_table(document, "shader|identical to");
     for (uint32_t i = 0; i < MIN(count, MOST_LISTED); i++) {
@@ -91,6 +93,4 @@ void add_failures(struct document *document, const struct selection *selection)
     add_cells_not_ok(document, selection);
     if (selection->failures.count)
         add_failed_imports(document, selection);
-    if (selection->duplicates.count)
-        add_duplicates(document, selection);
 }

@@ -1,4 +1,5 @@
 /* What is said around tables. */
+#include "results/better_schedule.h"
 #include "results/tables/tables.h"
 
 #include <math.h>
@@ -10,6 +11,14 @@ bool selection_has(const struct selection *selection, uint32_t figure)
         if (column_has(selection, &selection->columns.items[i], figure))
             return true;
     return false;
+}
+
+bool selection_lacks(const struct selection *selection, uint32_t figure)
+{
+    bool ok = false;
+    for (uint32_t i = 0; i < selection->columns.count; i++)
+        ok |= memchr(selection->columns.items[i].status, CELL_OK, selection->shaders.count) != NULL;
+    return ok && !selection_has(selection, figure);
 }
 
 struct group columns_with(const struct selection *selection, const struct group *group,
@@ -25,18 +34,33 @@ struct group columns_with(const struct selection *selection, const struct group 
     return kept.columns.count ? kept : *group;
 }
 
+static void write_filter(struct buffer *out, const char *word, string_array values)
+{
+    for (uint32_t i = 0; i < values.count; i++)
+        buffer_printf(out, "%s%s %s%s", i ? "," : " (", i ? "" : word, values.items[i],
+                      i + 1 == values.count ? ")" : "");
+}
+
 void add_origin(struct document *document, const struct selection *selection)
 {
     struct arena *arena = document->arena;
     uint64_t shared = ~(selection->varying | BIT(AXIS_STRATEGY) | BIT(AXIS_REGS));
     const char *axes =
         selection->columns.count ? describe_axes(arena, selection->columns.items, shared) : "";
-    document_note(document, "%s %s of %s%s%s.", selection->origin,
+    struct buffer filters = {.arena = arena};
+    write_filter(&filters, "only", selection->filter->applications);
+    write_filter(&filters, "without", selection->filter->excluded_applications);
+    write_filter(&filters, "matching", selection->filter->shaders);
+    write_filter(&filters, "not matching", selection->filter->excluded_shaders);
+    document_note(document, "%s %s of %s%s%s%s.", selection->origin,
                   counted(arena, selection->shaders.count, "shader"),
-                  counted(arena, selection->applications.count, "application"), *axes ? "; " : "",
-                  axes);
+                  counted(arena, selection->applications.count, "application"),
+                  buffer_bytes(&filters).data, *axes ? "; " : "", axes);
+    if (better_schedule_figures(selection->filter))
+        document_note(document, "A schedule A+B is whichever has the lower cost + schedule_cost, "
+                                "for each shader.");
     for (uint32_t i = 0; i < selection->warnings.count; i++)
-        document_note(document, "Warning: %s", selection->warnings.items[i]);
+        document_warning(document, "%s", selection->warnings.items[i]);
 }
 
 bool fail_for_cells(const struct question *question, const char *what, const char *options,
@@ -53,6 +77,16 @@ bool fail_for_cells(const struct question *question, const char *what, const cha
                 "the selected cells lack %s%s; make them with\n  spillbench run [PATH...] %s%s",
                 what, selection->sweep ? " (--all looks at every run)" : "", options,
                 buffer_bytes(&database).data);
+}
+
+bool require_figure(const struct question *question, struct error *error)
+{
+    return !selection_lacks(question->selection, question->figure) ||
+           fail(error, "no selected cell has a figure for %s%s",
+                figure_column(question->figure)->name,
+                figure_is_executed(question->figure)
+                    ? ": they were run with --no-execute, or no shader ended and was half reached"
+                    : "");
 }
 
 struct notes notes_new(const struct selection *selection)
@@ -77,21 +111,23 @@ static uint32_t count_supplied(const struct group *group, id_array shaders)
     return count;
 }
 
-static void note_left_out(struct notes *notes, const struct sample *sample, uint32_t figure)
+/* Such as "with no traffic", to follow a count of shaders. */
+static const char *reason_text(struct arena *arena, enum reason reason, uint32_t figure)
 {
-    const char *name = figure_column(figure)->name, *separator = "; left out: ";
-    const struct {
-        uint32_t count;
-        const char *reason;
-    } reasons[] = {
-        {sample->zero, arena_printf(notes->lines.arena, "with no %s", name)},
-        {sample->not_ok, "not ok in all"},
-        {sample->unmeasured,
-         figure_is_executed(figure) ? "unfinished or under half reached" : "not measured in all"},
-    };
-    for (size_t i = 0; i < COUNT_OF(reasons); i++)
-        if (reasons[i].count) {
-            buffer_printf(&notes->lines, "%s%u %s", separator, reasons[i].count, reasons[i].reason);
+    if (reason == REASON_ZERO)
+        return arena_printf(arena, "with no %s", figure_column(figure)->name);
+    if (reason == REASON_UNMEASURED)
+        return figure_is_executed(figure) ? "unfinished or under half reached" : "not measured";
+    return reason == REASON_INFEASIBLE ? "infeasible" : "failed or missing";
+}
+
+static void note_left_out(struct buffer *out, const struct sample *sample, uint32_t figure)
+{
+    const char *separator = "; left out: ";
+    for (uint32_t reason = 0; reason < REASON_COUNT; reason++)
+        if (sample->left_out[reason]) {
+            buffer_printf(out, "%s%u %s", separator, sample->left_out[reason],
+                          reason_text(out->arena, reason, figure));
             separator = ", ";
         }
 }
@@ -104,9 +140,11 @@ void note_sample(struct notes *notes, const struct group *group, const struct sa
     bool spill_figure =
         figure == METRIC_TRAFFIC || figure == METRIC_COST || figure == FIGURE_TOTAL_COST;
     buffer_printf(out, "%s%s", group->label, *group->label ? ": " : "");
-    if (!sample->shaders.count && sample->zero && spill_figure)
+    uint32_t zeros = sample->left_out[REASON_ZERO];
+    if (!sample->shaders.count && zeros && spill_figure)
         buffer_printf(out, "nothing spills%s (the peak pressure is %g)",
-                      sample->not_ok ? " where all are ok" : "", peak_pressure(selection, group));
+                      zeros < selection->shaders.count ? " where all are ok" : "",
+                      peak_pressure(selection, group));
     else
         buffer_printf(out, "%s used", counted(out->arena, sample->shaders.count, "shader"));
     if (figure_is_executed(figure) && sample->shaders.count) {
@@ -116,20 +154,22 @@ void note_sample(struct notes *notes, const struct group *group, const struct sa
                       supplied, sample->shaders.count - supplied,
                       100 * total_of(reached, sample->shaders) / sample->shaders.count);
     }
-    note_left_out(notes, sample, figure);
+    note_left_out(out, sample, figure);
     buffer_puts(out, ".\n");
     for (uint32_t i = 0; i < group->columns.count; i++)
         notes->peers |= group->columns.items[i]->configuration.outside;
 }
 
 void note_disagreement(struct notes *notes, const struct group *group, const char *a, const char *b,
-                       struct ratio ratio)
+                       struct ratio ratio, uint32_t figure)
 {
+    bool a_by_mean = (ratio.mean < 1) != figure_more_is_better(figure);
     if (ratio_disagrees(ratio))
-        buffer_printf(&notes->lines, "%s%sthe ratios disagree: %s by the mean, %s by the totals.\n",
-                      group->label, *group->label ? ": " : "",
-                      arena_printf(notes->lines.arena, "%s is better", ratio.mean < 1 ? a : b),
-                      ratio.mean < 1 ? b : a);
+        buffer_printf(
+            &notes->lines,
+            "%s%sthe ratios of %s disagree: %s is better by the mean, %s by the totals.\n",
+            group->label, *group->label ? ": " : "", figure_column(figure)->name, a_by_mean ? a : b,
+            a_by_mean ? b : a);
 }
 
 void add_notes(struct document *document, const struct notes *notes)

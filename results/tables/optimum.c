@@ -4,8 +4,7 @@
 
 #include <math.h>
 
-#define OPTIMUM_FIGURES \
-    (NOTE_FIGURES | BIT(METRIC_COST) | BIT(METRIC_TRAFFIC) | BIT(METRIC_LOWER_BOUND))
+#define OPTIMUM_FIGURES (NOTE_FIGURES | BIT(METRIC_COST) | BIT(METRIC_LOWER_BOUND))
 
 struct distance {
     struct group group; /* of copies, whose cost is NAN where there is no bound */
@@ -21,19 +20,6 @@ static bool reaches(double cost, double bound)
     return cost <= bound + 1e-6 * (1 + bound);
 }
 
-/* Then a peer's traffic, which is all that it reports, is a cost too. */
-static bool cost_is_traffic(const struct selection *selection, const struct group *group)
-{
-    for (uint32_t i = 0; i < group->columns.count; i++)
-        for (uint32_t shader = 0; shader < selection->shaders.count; shader++) {
-            double cost = group->columns.items[i]->figures[METRIC_COST][shader];
-            double traffic = group->columns.items[i]->figures[METRIC_TRAFFIC][shader];
-            if (fabs(cost - traffic) > 1e-9 * cost)
-                return false;
-        }
-    return true;
-}
-
 static struct distance measure_distance(const struct selection *selection,
                                         const struct group *group)
 {
@@ -47,13 +33,10 @@ static struct distance measure_distance(const struct selection *selection,
                 fmax(bound[shader], group->columns.items[i]->figures[METRIC_LOWER_BOUND][shader]);
     }
     struct group bounded = {.label = group->label, .across = group->across};
-    bool peers_count = cost_is_traffic(selection, group);
-    for (uint32_t i = 0; i < group->columns.count; i++) {
-        struct column *copy = arena_copy(arena, group->columns.items[i], sizeof *copy);
-        if (copy->configuration.outside && !peers_count)
-            continue;
-        const double *cost =
-            copy->figures[copy->configuration.outside ? METRIC_TRAFFIC : METRIC_COST];
+    struct group costed = columns_with(selection, group, METRIC_COST);
+    for (uint32_t i = 0; i < costed.columns.count; i++) {
+        struct column *copy = arena_copy(arena, costed.columns.items[i], sizeof *copy);
+        const double *cost = copy->figures[METRIC_COST];
         copy->figures[METRIC_COST] = arena_raw(arena, double, count);
         for (uint32_t shader = 0; shader < count; shader++) /* Zero bounds any cost. */
             copy->figures[METRIC_COST][shader] =
@@ -80,7 +63,8 @@ static uint32_t count_proven(const struct distance *distance)
     return proven;
 }
 
-static void add_group(struct table *table, struct notes *notes, const struct group *group,
+/* Says whether the optimum is known for all of its shaders. */
+static bool add_group(struct table *table, struct notes *notes, const struct group *group,
                       add_cells *add_own_cells)
 {
     const struct selection *selection = notes->selection;
@@ -105,6 +89,7 @@ static void add_group(struct table *table, struct notes *notes, const struct gro
         add_own_cells(table, selection, &distance, column);
         table_number(table, shaders.count);
     }
+    return proven == shaders.count;
 }
 
 static bool add_distances(struct document *document, const struct question *question,
@@ -114,7 +99,7 @@ static bool add_distances(struct document *document, const struct question *ques
     if (!selection_has(selection, METRIC_LOWER_BOUND))
         return fail_for_cells(question, "a lower bound", "--strategy optimal --strategy braun-hack",
                               error);
-    document_heading(document, "Cost against the optimum");
+    document_heading(document, "Cost against the optimum, or its best lower bound");
     struct table *table = document_table(
         document,
         arena_printf(document->arena, "budget|strategy|against|>ratio|>of totals|%s|>shaders",
@@ -122,10 +107,14 @@ static bool add_distances(struct document *document, const struct question *ques
     struct notes notes = notes_new(selection);
     /* A bound holds for one problem, so only strategies can share it. */
     group_array groups = group_columns(selection, BIT(AXIS_STRATEGY));
+    bool all_proven = true;
     for (uint32_t i = 0; i < groups.count; i++)
         if (measured_columns(selection, &groups.items[i], METRIC_LOWER_BOUND).columns.count)
-            add_group(table, &notes, &groups.items[i], add_own_cells);
+            all_proven &= add_group(table, &notes, &groups.items[i], add_own_cells);
     add_notes(document, &notes);
+    if (!all_proven)
+        document_note(document, "A ratio to a bound is at least the ratio to the optimum, and far "
+                                "more where the bound is weak. `optimal` proves the best bounds.");
     return true;
 }
 

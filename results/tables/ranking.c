@@ -8,22 +8,24 @@ static const uint32_t beside[] = {METRIC_SPILLS, METRIC_FILLS, METRIC_REMATS, ME
 #define BESIDE (BIT(METRIC_SPILLS) | BIT(METRIC_FILLS) | BIT(METRIC_REMATS) | BIT(METRIC_CYCLES))
 
 static void rank_group(struct table *table, struct notes *notes, struct group group,
-                       uint32_t figure)
+                       const struct question *question)
 {
     const struct selection *selection = notes->selection;
+    uint32_t figure = question->figure;
     struct sample sample = sample_of(selection, &group, figure, DROP_ZEROS);
     note_sample(notes, &group, &sample, figure);
     if (!sample.shaders.count)
         return;
     rank_columns(selection, &group, sample.shaders, figure);
-    const struct column *best = group.columns.items[0];
+    const struct column *base = baseline_or_first(question, &group);
     table_rule(table);
     for (uint32_t i = 0; i < group.columns.count; i++) {
         const struct column *column = group.columns.items[i];
         const char *label = column_label(selection, &group, column);
         struct ratio ratio =
-            ratio_of(selection, sample.shaders, column->figures[figure], best->figures[figure]);
-        note_disagreement(notes, &group, label, column_label(selection, &group, best), ratio);
+            ratio_of(selection, sample.shaders, column->figures[figure], base->figures[figure]);
+        note_disagreement(notes, &group, label, column_label(selection, &group, base), ratio,
+                          figure);
         table_text(table, group.label);
         table_text(table, label);
         table_ratio(table, ratio.mean);
@@ -41,9 +43,9 @@ static bool add_ranking(struct document *document, const struct question *questi
 {
     const struct selection *selection = question->selection;
     const struct metric_column *ranked = figure_column(question->figure);
-    if (figure_is_executed(question->figure) && !selection_has(selection, question->figure))
-        return fail_for_cells(question, "executed figures", "--verify exec", error);
-    document_heading(document, "Strategies by %s (%s), least first", ranked->name, ranked->unit);
+    if (!require_figure(question, error))
+        return false;
+    document_heading(document, "Strategies by %s (%s), best first", ranked->name, ranked->unit);
     struct buffer headers = {.arena = document->arena};
     buffer_printf(&headers, "budget|strategy|>ratio|>of totals|>%s", ranked->name);
     for (size_t i = 0; i < COUNT_OF(beside); i++)
@@ -55,13 +57,13 @@ static bool add_ranking(struct document *document, const struct question *questi
     group_array groups = group_columns(selection, question->across);
     for (uint32_t i = 0; i < groups.count; i++)
         rank_group(table, &notes, columns_with(selection, &groups.items[i], question->figure),
-                   question->figure);
+                   question);
     add_notes(document, &notes);
     if (table->cells.count)
         document_note(document,
-                      "The ratio is to the first of its group: the geometric mean of (1 + a) / "
-                      "(1 + b) within each application, then across them. The other figures are "
-                      "totals over the shaders used.");
+                      "The ratio is to the %s of its group: " RATIO_MEANING
+                      ". The other figures are totals over the shaders used.",
+                      has_baseline(question) ? "baseline" : "first");
     return true;
 }
 

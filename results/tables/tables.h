@@ -9,7 +9,9 @@
 struct question {
     const struct selection *selection;
     uint32_t figure;
-    uint64_t across;      /* the axes to compare along; the strategy is always one */
+    uint64_t across; /* the axes to compare along; the strategy is always one */
+    /* The axes of the column that ratios refer to, NULL where any will do. If all are, the best. */
+    const char *baseline[AXIS_COUNT];
     const char *database; /* for the commands that messages suggest */
 };
 
@@ -19,21 +21,39 @@ struct table_kind {
     bool (*add)(struct document *, const struct question *, struct error *);
 };
 
-extern const struct table_kind ranking_table, cycles_table, gap_table, strategies_table,
-    braun_hack_table, loop_header_table, corpus_table;
+extern const struct table_kind headline_table, ranking_table, cycles_table, gap_table,
+    strategies_table, braun_hack_table, loop_header_table, corpus_table;
 
 /* Whether any cell has the figure. */
 bool selection_has(const struct selection *selection, uint32_t figure);
 
+/* Whether there are ok cells, and none of them has the figure. */
+bool selection_lacks(const struct selection *selection, uint32_t figure);
+
 /* Says which cells these are, what they share, and the selection's warnings. */
 void add_origin(struct document *document, const struct selection *selection);
 
-/* The cells that are not ok, and the inputs that failed or are duplicates. */
+/* The cells that are not ok, and the inputs that failed. */
 void add_failures(struct document *document, const struct selection *selection);
+void add_duplicates(struct document *document, const struct selection *selection);
+/* Says how many cells stopped at a time limit, if any did. */
+void add_time_limits(struct document *document, const struct selection *selection);
+
+bool has_baseline(const struct question *question);
+/* The group's column that the question names as its baseline, or else its first. */
+const struct column *baseline_or_first(const struct question *question, const struct group *group);
+/* Fails where the question names a baseline, and some group has none or several. */
+bool check_baseline(const struct question *question, struct error *error);
 
 /* Fails with the command that makes the cells that `what` needs. */
 bool fail_for_cells(const struct question *question, const char *what, const char *options,
                     struct error *error);
+
+/* Fails where the selection has ok cells, and none of them has the question's figure. */
+bool require_figure(const struct question *question, struct error *error);
+
+#define RATIO_MEANING \
+    "the geometric mean of (1 + a) / (1 + b) within each application, then across them"
 
 /* Notes that several tables share. They collect as lines under one table. */
 struct notes {
@@ -47,12 +67,13 @@ struct notes notes_new(const struct selection *selection);
 void note_sample(struct notes *notes, const struct group *group, const struct sample *sample,
                  uint32_t figure);
 void note_disagreement(struct notes *notes, const struct group *group, const char *a, const char *b,
-                       struct ratio ratio);
+                       struct ratio ratio, uint32_t figure);
 void add_notes(struct document *document, const struct notes *notes);
 
-/* What note_sample needs. */
-#define NOTE_FIGURES \
-    (BIT(METRIC_PRESSURE_BEFORE) | BIT(METRIC_INPUTS_SUPPLIED) | BIT(METRIC_REACHED))
+/* What note_sample and add_time_limits need. */
+#define NOTE_FIGURES                                                                        \
+    (BIT(FIGURE_TIME_LIMITED) | BIT(METRIC_PRESSURE_BEFORE) | BIT(METRIC_INPUTS_SUPPLIED) | \
+     BIT(METRIC_REACHED))
 
 /* The group without the columns that have ok cells and never the figure, such as a peer's. */
 struct group columns_with(const struct selection *selection, const struct group *group,

@@ -40,7 +40,7 @@ def test_failed_and_missing_cells_are_left_out_of_both_sides_and_named(compare):
     report = compare(before, {**AFTER, "p/crashes": "crash", "p/recovers": 1, "q/new": 1})
     assert [line for line in KNOWN_ANSWER if line not in report] == []
     assert "LOST: 2\nGAINED: 2" in report
-    assert [line.split() for line in report.splitlines()[-4:]] == [
+    assert [line.split()[3:] for line in report.splitlines()[-4:]] == [
         ["p/crashes", "lost", "ok", "crash"],
         ["p/vanishes", "lost", "ok", "missing"],
         ["p/recovers", "gained", "timeout", "ok"],

@@ -29,7 +29,7 @@ def test_the_ratio_is_a_mean_within_applications_and_then_across_them(spillbench
     # In p the cube root of 4 x 2 x 8, and in q 2.
     assert float(rows[1]["ratio"]) == pytest.approx(math.sqrt(4 * 2), abs=5e-4)
     assert float(rows[1]["of totals"]) == pytest.approx(40 / 13, abs=5e-4)
-    assert "4 shaders used; left out: 1 with no traffic, 2 not ok in all" in notes
+    assert "4 shaders used; left out: 1 with no traffic, 2 failed or missing" in notes
     assert "q/crash" in spillbench("report").stdout
 
 
@@ -59,7 +59,7 @@ def test_the_gap_says_where_it_has_only_a_bound(spillbench, study):
         {
             ("optimal", 16): solved(9, 9),
             ("a", 16): {"p/1": 14},
-            ("llvm-greedy", 16): {"p/1": {"traffic": 19, "cost": None}},
+            ("llvm-greedy", 16): {"p/1": 19},
             ("optimal", 24): solved(5, 4),
             ("a", 24): {"p/1": 9},
         }
