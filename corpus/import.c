@@ -32,7 +32,9 @@ static void add_shader(struct importer *importer, struct imported_shader shader,
     shader.stage = arena_string(arena, shader.stage ? shader.stage : "");
     shader.entry = arena_string(arena, shader.entry ? shader.entry : "");
     shader.sidecar = importer->sidecar_text;
-    if (!shader.function) {
+    if (shader.module.size) {
+        shader.module.data = arena_copy(arena, shader.module.data, shader.module.size);
+    } else if (!shader.function) {
         shader.message = arena_string(arena, failure->error.message);
         shader.cause = arena_string(arena, failure->cause);
         shader.transient = failure->transient;
@@ -95,7 +97,7 @@ static bool prepare_module(struct importer *importer, const char *name,
         return failure_because(failure, "invalid constant", NULL);
     /* glslang's modules are not validated: OpenGL allows `uniform bool`, and spirv-val does not. */
     return module_optimise(arena, name, module_in_host_order(arena, *module), !importer->sources,
-                           constants->values, module, failure);
+                           constants->values, importer->options->module_only, module, failure);
 }
 
 static void restore_paths(struct function *f, const struct glsl_sources *sources)
@@ -127,7 +129,9 @@ static void import_module(struct importer *importer, const char *name, const cha
         if (!tried)
             prepared = prepare_module(importer, name, &outline, &module, &constants, &failure);
         tried = true;
-        if (prepared) {
+        if (prepared && importer->options->module_only) {
+            shader.module = module;
+        } else if (prepared) {
             struct spirv_options options = {
                 .entry = point->name,
                 .stage = point->stage,
@@ -381,5 +385,5 @@ bool import_one(struct arena *arena, const char *path, const struct import_optio
     if (importer.shaders.count > 1)
         return refuse_several(arena, path, importer.shaders, error);
     *shader = importer.shaders.items[0];
-    return shader->function || fail(error, "%s", shader->message);
+    return !shader->message || fail(error, "%s", shader->message);
 }

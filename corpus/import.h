@@ -13,6 +13,7 @@ struct import_options {
     bool no_value_numbering;
     const char *stage; /* only shaders of this stage, or NULL; also that of GLSL which names none */
     const char *entry; /* only this entry point, or NULL */
+    bool module_only;  /* stop at the SPIR-V module with its constants set, as a driver takes it */
 };
 
 /* Refuses a malformed define or constant and an unknown stage. Call it once, before the rest. */
@@ -23,6 +24,7 @@ struct imported_shader {
     const char *stage; /* "" where unknown, as is `entry` */
     const char *entry;
     struct function *function; /* for function_free; NULL where the import failed */
+    struct bytes module;       /* with `module_only`, in place of the function */
     struct bytes sidecar;      /* the sidecar's text, or empty */
 
     /* Of a failure. */

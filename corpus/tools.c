@@ -7,8 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char PASSES[] =
-    "--freeze-spec-const --fold-spec-const-op-composite --eliminate-dead-branches --merge-return "
+#define CONSTANT_PASSES "--freeze-spec-const --fold-spec-const-op-composite"
+
+static const char PASSES[] = CONSTANT_PASSES
+    " --eliminate-dead-branches --merge-return "
     "--inline-entry-points-exhaustive --eliminate-dead-functions --private-to-local "
     "--scalar-replacement=0 --ssa-rewrite --ccp --loop-unroll --eliminate-dead-branches "
     "--simplify-instructions --scalar-replacement=0 --ssa-rewrite --vector-dce "
@@ -150,7 +152,8 @@ bool module_validate(struct arena *arena, const char *name, struct bytes module,
 }
 
 bool module_optimise(struct arena *arena, const char *name, struct bytes module, bool validate,
-                     const char *constants, struct bytes *optimised, struct failure *failure)
+                     const char *constants, bool constants_only, struct bytes *optimised,
+                     struct failure *failure)
 {
     string_array argv = text_split(arena, "spirv-opt - -o - " ANY_LAYOUT, " ");
     if (!validate)
@@ -158,7 +161,7 @@ bool module_optimise(struct arena *arena, const char *name, struct bytes module,
     if (*constants)
         array_push(arena, &argv,
                    arena_printf(arena, "--set-spec-const-default-value=%s", constants));
-    string_array passes = text_split(arena, PASSES, " ");
+    string_array passes = text_split(arena, constants_only ? CONSTANT_PASSES : PASSES, " ");
     for (uint32_t i = 0; i < passes.count; i++)
         array_push(arena, &argv, passes.items[i]);
     array_push(arena, &argv, NULL);

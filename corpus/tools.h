@@ -25,9 +25,11 @@ bool module_assemble(struct arena *arena, const char *name, struct bytes text, s
 bool module_validate(struct arena *arena, const char *name, struct bytes module,
                      struct failure *failure);
 
-/* Sets the specialization constants ("ID:VALUE ID:VALUE"), inlines and builds SSA. */
+/* Sets the specialization constants ("ID:VALUE ID:VALUE") and, unless `constants_only`, inlines and
+ * builds SSA. */
 bool module_optimise(struct arena *arena, const char *name, struct bytes module, bool validate,
-                     const char *constants, struct bytes *optimised, struct failure *failure);
+                     const char *constants, bool constants_only, struct bytes *optimised,
+                     struct failure *failure);
 
 /* Whether the bytes start with SPIR-V's magic number, in either byte order. */
 bool is_module(struct bytes bytes);

@@ -13,7 +13,8 @@ enum {
     FIGURE_SPILLING_NS,               /* analysis_ns + strategy_ns */
     FIGURE_REGS,
     FIGURE_TIME_LIMITED,
-    FIGURE_COUNT
+    FIGURE_COUNT,
+    FIGURE_OF_DRIVER = 63 /* no figure of a cell: it asks for the latest run that has a driver's */
 };
 
 /* Sets of figures and of axes are masks. */

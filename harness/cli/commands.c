@@ -4,8 +4,9 @@
 #define COMMANDS(X)                                                                                \
     X(run)                                                                                         \
     X(report)                                                                                      \
-    X(plot) X(table) X(compare) X(export) X(import) X(spill) X(check) X(explain) X(exec) X(reduce) \
-        X(list) X(extract) X(generate) X(peers) X(merge) X(reproduce)
+    X(plot)                                                                                        \
+    X(table) X(compare) X(export) X(import) X(spill) X(check) X(explain) X(exec) X(reduce) X(list) \
+        X(extract) X(generate) X(peers) X(calibrate) X(merge) X(reproduce)
 
 #define X(name) extern const struct command name##_command;
 COMMANDS(X)

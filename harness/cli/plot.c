@@ -15,7 +15,7 @@ static const struct plot_kind *find_plot(const struct arguments *arguments, stru
 {
     static const struct plot_kind *const kinds[] = {
         &sweep_plot,   &pressure_plot, &occupancy_plot, &profile_plot,
-        &scatter_plot, &bars_plot,     &pareto_plot,
+        &scatter_plot, &bars_plot,     &pareto_plot,    &calibration_plot,
     };
     const char *names[COUNT_OF(kinds)];
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -86,6 +86,7 @@ const struct command plot_command = {
                "  profile            the share of shaders within a factor of the best\n"
                "  scatter [A B]      each shader under two strategies; by default the first two\n"
                "  bars               ratios by application\n"
+               "  calibration        our registers and cycles against RADV's, after `calibrate`\n"
                "  pareto             a metric against compile time",
     .example = "plot sweep --metric cycles -o cycles.pdf",
     .flags = {flags, question_flags, selection_flags},

@@ -1,5 +1,6 @@
 #include "harness/cli/reporting.h"
 
+#include "results/driver.h"
 #include "strategies/table.h"
 
 #include <stdio.h>
@@ -196,8 +197,12 @@ enum exit_status answer_question(const struct arguments *arguments, uint64_t fig
         return EXIT_USAGE;
     filter.figures = figures | BIT(question.figure);
     struct store *store = store_open(question.database, STORE_READ, error);
+    bool seeks_run = figures & BIT(FIGURE_OF_DRIVER) && !filter.run && !filter.all;
     enum exit_status status =
-        store && select_cells(arguments->arena, store, &filter, &selection, error) &&
+        store &&
+                (!seeks_run ||
+                 store_find_calibration(store, filter.axes[AXIS_TARGET], &filter.run, error)) &&
+                select_cells(arguments->arena, store, &filter, &selection, error) &&
                 check_baseline(&question, error)
             ? answer(arguments, &question, error)
             : EXIT_FAILED;

@@ -3,8 +3,8 @@
 static const struct table_kind *find_table(const char *name, struct error *error)
 {
     static const struct table_kind *const kinds[] = {
-        &headline_table, &ranking_table,    &gap_table,         &strategies_table,
-        &cycles_table,   &braun_hack_table, &loop_header_table, &corpus_table,
+        &headline_table,   &ranking_table,     &gap_table,    &strategies_table,  &cycles_table,
+        &braun_hack_table, &loop_header_table, &corpus_table, &calibration_table,
     };
     const char *names[COUNT_OF(kinds)];
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -44,6 +44,7 @@ const struct command table_command = {
                "  cycles       the k with the fewest cycles for each strategy\n"
                "  braun-hack   Braun and Hack's comparison, beside their figures\n"
                "  loop-header  from braun-hack to hack-thesis, one option at a time\n"
+               "  calibration  our registers and cycles against RADV's, after `calibrate`\n"
                "  corpus       the shaders by application",
     .example = "table gap --regs 24 -o gap.tex",
     .flags = {document_flags, question_flags, selection_flags},

@@ -13,7 +13,7 @@ struct plot_kind {
 };
 
 extern const struct plot_kind sweep_plot, occupancy_plot, pressure_plot, profile_plot, scatter_plot,
-    bars_plot, pareto_plot;
+    bars_plot, pareto_plot, calibration_plot;
 
 /* Draws the plot, and fails with the reason where it would be empty. */
 bool draw_plot(const struct plot_kind *kind, const struct question *question, struct chart *chart,

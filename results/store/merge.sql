@@ -119,6 +119,16 @@ FROM cell_ids m
 CROSS JOIN source.curve_parts p ON p.id BETWEEN m.old << 20 AND (m.old << 20) + 1048575
 CROSS JOIN text_ids t ON t.old = p.before_id;
 
+-- Likewise, a driver's figures beat a failure, and otherwise the later run wins.
+INSERT OR REPLACE INTO main.driver_reports
+SELECT f.new, d.target, r.new, d.key, d.driver, d.statistics, d.message,
+    d.vector_demand, d.scalar_demand, d.waves, d.cycles
+FROM source.driver_reports d
+CROSS JOIN function_ids f ON f.old = d.function_id
+CROSS JOIN run_ids r ON r.old = d.run_id
+LEFT JOIN main.driver_reports n ON n.function_id = f.new AND n.target = d.target
+WHERE n.run_id IS NULL OR (d.statistics NOT NULL, r.new) > (n.statistics NOT NULL, n.run_id);
+
 DROP VIEW known_inputs;
 DROP TABLE text_ids; DROP TABLE function_ids; DROP TABLE source_inputs; DROP TABLE input_ids;
 DROP TABLE source_configurations; DROP TABLE configuration_ids; DROP TABLE sweep_ids;

@@ -117,6 +117,24 @@ CREATE TABLE latest(
     UNIQUE(path_id, setting_id)
 );
 
+-- What a driver made of a function, for the hardware of a target. `statistics` is a JSON object.
+CREATE TABLE driver_reports(
+    function_id INT NOT NULL REFERENCES functions,
+    target TEXT NOT NULL,
+    run_id INT NOT NULL REFERENCES runs,
+    key TEXT, driver TEXT NOT NULL, statistics TEXT, message TEXT,
+    vector_demand INT, scalar_demand INT, waves INT, cycles REAL,
+    PRIMARY KEY(function_id, target)
+);
+
+CREATE VIEW radv AS
+SELECT p.name AS shader, i.application, target, driver,
+    CASE WHEN statistics IS NULL THEN 'failed' ELSE 'ok' END AS status, r.message,
+    vector_demand, scalar_demand, waves, cycles, statistics
+FROM paths p
+JOIN inputs i ON i.id = p.input_id
+JOIN driver_reports r ON r.function_id = i.function_id;
+
 CREATE VIEW results AS
 SELECT l.id AS id, p.name AS shader, i.application, i.stage, f.instructions, {axes s.@},
     c.regs, c.status, c.message, {metrics c.@},

@@ -22,7 +22,7 @@ struct table_kind {
 };
 
 extern const struct table_kind headline_table, ranking_table, cycles_table, gap_table,
-    strategies_table, braun_hack_table, loop_header_table, corpus_table;
+    strategies_table, braun_hack_table, loop_header_table, corpus_table, calibration_table;
 
 /* Whether any cell has the figure. */
 bool selection_has(const struct selection *selection, uint32_t figure);
