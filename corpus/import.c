@@ -3,6 +3,7 @@
 #include "corpus/formats.h"
 #include "corpus/fossilize.h"
 #include "corpus/glsl/compile.h"
+#include "corpus/growth.h"
 #include "corpus/limits.h"
 #include "corpus/shader_test.h"
 #include "ir/sir.h"
@@ -95,6 +96,8 @@ static bool prepare_module(struct importer *importer, const char *name,
     struct arena *arena = &importer->scratch;
     if (!specialize(arena, name, outline, importer->sidecar.constants, constants, &failure->error))
         return failure_because(failure, "invalid constant", NULL);
+    if (!module_check_growth(arena, *module, &failure->error))
+        return blame(failure, name, "too large");
     /* glslang's modules are not validated: OpenGL allows `uniform bool`, and spirv-val does not. */
     return module_optimise(arena, name, module_in_host_order(arena, *module), !importer->sources,
                            constants->values, importer->options->module_only, module, failure);

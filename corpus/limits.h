@@ -8,6 +8,9 @@ enum {
     MAX_SIR_BYTES = 512 << 20,   /* also of SPIR-V assembly */
     MAX_SOURCE_FILES = 500,      /* of one stage: its sections and all that they include */
     MAX_ENTRY_POINTS = 1000,
+    MAX_INLINED_INSTRUCTIONS = 2000000, /* of SPIR-V, in one function */
+    MAX_TOOL_SECONDS = 300,
+    MAX_TOOL_MEGABYTES = 2048,
 };
 
 #endif

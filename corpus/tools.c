@@ -1,5 +1,7 @@
 #include "corpus/tools.h"
 
+#include "corpus/limits.h"
+
 #include <byteswap.h>
 #include <ctype.h>
 #include <signal.h>
@@ -9,12 +11,14 @@
 
 #define CONSTANT_PASSES "--freeze-spec-const --fold-spec-const-op-composite"
 
+/* Unrolling is left to clean_up(), which has limits and is ten times as fast. It also takes the
+ * arrays that are too long for scalar replacement. */
 static const char PASSES[] = CONSTANT_PASSES
     " --eliminate-dead-branches --merge-return "
     "--inline-entry-points-exhaustive --eliminate-dead-functions --private-to-local "
-    "--scalar-replacement=0 --ssa-rewrite --ccp --loop-unroll --eliminate-dead-branches "
-    "--simplify-instructions --scalar-replacement=0 --ssa-rewrite --vector-dce "
-    "--eliminate-dead-code-aggressive --merge-blocks --scalar-replacement=0 "
+    "--scalar-replacement=4096 --ssa-rewrite --ccp --eliminate-dead-branches "
+    "--simplify-instructions --scalar-replacement=4096 --ssa-rewrite --vector-dce "
+    "--eliminate-dead-code-aggressive --merge-blocks --scalar-replacement=4096 "
     "--convert-local-access-chains --eliminate-dead-code-aggressive --ssa-rewrite "
     "--simplify-instructions --eliminate-dead-code-aggressive";
 
@@ -58,20 +62,27 @@ bool tool_run(struct arena *arena, const char *name, struct process *process,
 {
     const char *tool = process->argv[0];
     struct error *error = &failure->error;
-    process->seconds = TOOL_SECONDS;
+    process->seconds = MAX_TOOL_SECONDS;
+    process->megabytes = MAX_TOOL_MEGABYTES;
     if (!process_run(arena, process, error)) {
         error_set(error, name, 0, "%s", error->message);
         failure->transient = true;
         return failure_because(failure, "cannot run", tool);
     }
     if (process->timed_out) {
-        error_set(error, name, 0, "%s took over %d seconds", tool, TOOL_SECONDS);
+        error_set(error, name, 0, "%s took over %d seconds", tool, MAX_TOOL_SECONDS);
         failure->transient = true;
         return failure_because(failure, "out of time", tool);
     }
-    if (process->status < 128)
-        return true;
     int ending = process->status - 128;
+    if (ending <= 0 || ending >= NSIG) /* SPIRV-Tools exit with small negative numbers */
+        return true;
+    if (strstr(process->errors.data, "bad_alloc")) {
+        error_set(error, name, 0, "%s ran out of memory; it may use %d MB", tool,
+                  MAX_TOOL_MEGABYTES);
+        failure->transient = true;
+        return failure_because(failure, "out of memory", tool);
+    }
     error_set(error, name, 0, "%s crashed: %s", tool, strsignal(ending));
     failure->transient = ending != SIGSEGV && ending != SIGABRT;
     return failure_because(failure, "crash", tool);

@@ -4,8 +4,6 @@
 
 #include "util/process.h"
 
-enum { TOOL_SECONDS = 300 };
-
 /* An error with what a report needs to group it. A `cause` outlives the arena of the call. */
 struct failure {
     struct error error;
@@ -16,7 +14,7 @@ struct failure {
 /* Sets the cause to `kind`, then any `detail` without its numbers and quoted names. Is false. */
 bool failure_because(struct failure *failure, const char *kind, const char *detail);
 
-/* Runs a tool under the time limit. Fails unless it exits by itself, with whatever status. */
+/* Runs a tool under the limits. Fails unless it exits by itself, with whatever status. */
 bool tool_run(struct arena *arena, const char *name, struct process *process,
               struct failure *failure);
 

@@ -34,6 +34,9 @@ static _Noreturn void become(const struct process *process, const int streams[3]
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){MAX_FILE_BYTES, MAX_FILE_BYTES});
+    rlim_t bytes = (rlim_t)process->megabytes << 20;
+    if (bytes)
+        setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, bytes});
     for (int i = 0; i < 3; i++)
         dup2(streams[i], i);
     if (!process->folder || chdir(process->folder) == 0)

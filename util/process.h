@@ -11,6 +11,7 @@ struct process {
     struct bytes input;
     const char *folder; /* to run in, or NULL */
     double seconds;     /* after which it is killed; 0 for no limit */
+    uint32_t megabytes; /* that it may allocate; 0 for no limit */
 
     /* Filled by process_run. */
     struct bytes output, errors;

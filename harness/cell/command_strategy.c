@@ -87,13 +87,12 @@ static const char *script_for(const struct trial *trial, const struct request *r
 {
     const struct prices *prices = &request->prices;
     return arena_printf(request->arena,
-                        "( (read -r _ </dev/fd/%d; kill -s KILL 0) & ); ulimit -d %llu; "
+                        "( (read -r _ </dev/fd/%d; kill -s KILL 0) & ); "
                         "export SPILLBENCH_REGS=%u SPILLBENCH_REMAT=%s SPILLBENCH_ALIGNED=%d "
                         "SPILLBENCH_PRICES='%.17g %.17g %.17g %.17g'; %s",
-                        lifeline, trial_megabytes(trial) * 1024ULL, request->regs,
-                        remat_level_names[request->remat], request->aligned, prices->store,
-                        prices->load, prices->remat_const, prices->remat_other,
-                        trial->configuration.spiller->command);
+                        lifeline, request->regs, remat_level_names[request->remat],
+                        request->aligned, prices->store, prices->load, prices->remat_const,
+                        prices->remat_other, trial->configuration.spiller->command);
 }
 
 static bool run_shell(const struct trial *trial, const struct request *request,
@@ -135,7 +134,9 @@ enum cell_status command_strategy_attempt(const struct trial *trial, const struc
     struct arena *arena = request->arena;
     struct buffer input = {.arena = arena};
     sir_print(&input, request->function, NULL, SIR_ALL_FREQUENCIES);
-    struct process process = {.input = buffer_bytes(&input), .seconds = trial_seconds(trial)};
+    struct process process = {.input = buffer_bytes(&input),
+                              .seconds = trial_seconds(trial),
+                              .megabytes = trial_megabytes(trial)};
     attempt->strategy_ns = UINT64_MAX;
     for (uint32_t run = 0; run < MAX(trial->measures.repeat, 1); run++) {
         enum cell_status status = run_once(trial, request, &process, error);
