@@ -27,6 +27,8 @@
       "what the measured runs reached, from 0 to 1")                                              \
     X(INPUTS_SUPPLIED, inputs_supplied, INT, "shaders",                                           \
       "1 if those runs had inputs given, 0 if not")                                               \
+    X(WROTE_OUTPUT, wrote_output, INT, "shaders",                                                 \
+      "1 if one of those runs wrote anything, 0 if not")                                          \
     X(PRESSURE_BEFORE, pressure_before, INT, "registers", "peak pressure before spilling")        \
     X(PRESSURE_AFTER, pressure_after, INT, "registers", "peak pressure after spilling")           \
     X(STACK_BYTES, stack_bytes, INT, "bytes", "stack space for slots")                            \

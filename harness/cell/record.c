@@ -39,6 +39,7 @@ static void record_execution(const struct allocation *allocation, const struct p
 {
     metrics[METRIC_REACHED] = profile->reached;
     metrics[METRIC_INPUTS_SUPPLIED] = profile->supplied;
+    metrics[METRIC_WROTE_OUTPUT] = profile->wrote;
     if (!profile->block_counts)
         return;
     struct plan_counts counts = plan_count(allocation->function, allocation->plan,

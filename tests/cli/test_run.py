@@ -180,3 +180,15 @@ def test_reproduce_needs_no_shader_or_tool(spillbench, db, tmp_path):
     before = db.read_bytes()
     assert "52 equal, 0 different" in spillbench("reproduce", db, env={"PATH": ""}).stdout
     assert db.read_bytes() == before
+
+
+@pytest.mark.parametrize(("bound", "wrote"), [(0, 0), (4000000000, 1)])
+def test_a_row_says_whether_the_shader_wrote_anything(spillbench, db, tmp_path, bound, wrote):
+    (tmp_path / "a.comp").write_text(
+        "#version 450\nlayout(binding = 0) buffer B { uint d[]; };\n"
+        "layout(push_constant) uniform P { uint bound; };\n"
+        "void main() { if (gl_LocalInvocationIndex < bound) d[0] = 1; }\n"
+    )
+    (tmp_path / "a.comp.ini").write_text(f"[push]\n0 = u32 {bound}\n")
+    spillbench("run", "a.comp", *ONE)
+    assert column(db, "SELECT wrote_output FROM results") == [wrote]
