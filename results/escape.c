@@ -50,6 +50,19 @@ void escape_plain(struct buffer *out, const char *text)
     escape(out, text, "", "%c");
 }
 
+void write_wrapped(struct buffer *out, const char *text, size_t width)
+{
+    size_t line = out->size, space = 0;
+    escape_plain(out, text);
+    for (size_t at = line; at < out->size; at++) {
+        space = out->data[at] == ' ' ? at : space;
+        if (at - line >= width && space > line) {
+            out->data[space] = '\n';
+            line = space + 1;
+        }
+    }
+}
+
 void escape_markdown(struct buffer *out, const char *text)
 {
     escape(out, text, "\\`*_[]<>|&~$", "\\%c");

@@ -6,6 +6,8 @@
 #include "util/text.h"
 
 void escape_plain(struct buffer *out, const char *text);
+/* The same, broken at spaces into lines of at most `width` bytes where that can be done. */
+void write_wrapped(struct buffer *out, const char *text, size_t width);
 void escape_markdown(struct buffer *out, const char *text);
 /* For pdfLaTeX without packages: a character that it lacks is written as its code point. */
 void escape_latex(struct buffer *out, const char *text);

@@ -116,18 +116,9 @@ static void write_html(struct buffer *out, const struct table *table)
     buffer_puts(out, "</table>\n");
 }
 
-/* Breaks the text at spaces into lines that fit a terminal. */
-static void write_wrapped(struct buffer *out, const char *text)
+static void write_paragraph(struct buffer *out, const char *text)
 {
-    size_t line = out->size, space = 0;
-    escape_plain(out, text);
-    for (size_t at = line; at < out->size; at++) {
-        space = out->data[at] == ' ' ? at : space;
-        if (at - line >= LINE_WIDTH && space > line) {
-            out->data[space] = '\n';
-            line = space + 1;
-        }
-    }
+    write_wrapped(out, text, LINE_WIDTH);
 }
 
 static const struct style {
@@ -136,7 +127,7 @@ static const struct style {
     struct wrapping passages[PASSAGE_TABLE];
     const char *line_break;
 } styles[FORMAT_COUNT] = {
-    [FORMAT_TEXT] = {write_wrapped,
+    [FORMAT_TEXT] = {write_paragraph,
                      write_aligned,
                      {{"== ", " =="}, {"", ""}, {"Warning: ", ""}, {"", ""}},
                      "\n"},

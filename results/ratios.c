@@ -50,27 +50,34 @@ static uint32_t budget_order(const struct column *column)
     return (uint32_t)fmin(fmax(budget, 0) * 1000, INT32_MAX) + (*rest ? (uint32_t)INT32_MAX : 0);
 }
 
+group_array groups_of_family(const struct selection *selection, const struct group *family,
+                             uint64_t across)
+{
+    group_array groups = {0};
+    struct interner labels = {.arena = selection->arena};
+    for (uint32_t i = 0; i < family->columns.count; i++) {
+        const struct column *column = family->columns.items[i];
+        const char *label =
+            describe_axes(labels.arena, column, (selection->varying | BIT(AXIS_REGS)) & ~across);
+        uint32_t id = intern(&labels, label, strlen(label));
+        if (id == groups.count)
+            array_push(labels.arena, &groups, (struct group){.label = label, .across = across});
+        array_push(labels.arena, &groups.items[id].columns, column);
+    }
+    return groups;
+}
+
 group_array group_columns(const struct selection *selection, uint64_t across)
 {
-    struct arena *arena = selection->arena;
     uint32_t count = selection->columns.count;
-    uint64_t *order = arena_raw(arena, uint64_t, count);
+    uint64_t *order = arena_raw(selection->arena, uint64_t, count);
     for (uint32_t i = 0; i < count; i++)
         order[i] = sort_key(budget_order(&selection->columns.items[i]), i);
     sort_keys(order, count);
-
-    group_array groups = {0};
-    struct interner labels = {.arena = arena};
-    for (uint32_t i = 0; i < count; i++) {
-        const struct column *column = &selection->columns.items[(uint32_t)order[i]];
-        const char *label =
-            describe_axes(arena, column, (selection->varying | BIT(AXIS_REGS)) & ~across);
-        uint32_t id = intern(&labels, label, strlen(label));
-        if (id == groups.count)
-            array_push(arena, &groups, (struct group){.label = label, .across = across});
-        array_push(arena, &groups.items[id].columns, column);
-    }
-    return groups;
+    struct group all = {0};
+    for (uint32_t i = 0; i < count; i++)
+        array_push(selection->arena, &all.columns, &selection->columns.items[(uint32_t)order[i]]);
+    return groups_of_family(selection, &all, across);
 }
 
 const struct column *group_find(const struct group *group, const char *strategy)

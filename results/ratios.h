@@ -15,6 +15,9 @@ typedef ARRAY(struct group) group_array;
 
 /* The groups, and the columns of each, are in the order of k and otherwise as they were run. */
 group_array group_columns(const struct selection *selection, uint64_t across);
+/* The same for the columns of a group that spans more axes, such as k. */
+group_array groups_of_family(const struct selection *selection, const struct group *family,
+                             uint64_t across);
 
 /* The column's values on these axes, such as "braun-hack, k = 24, schedule source". */
 const char *describe_axes(struct arena *arena, const struct column *column, uint64_t axes);

@@ -8,6 +8,7 @@
 static const struct flag flags[] = {
     {"output", 'o', "FILE", "the image: .svg, .png or .pdf (KIND.svg)"},
     {"keep", 0, NULL, "also write the gnuplot script, with its data, beside it as .gp"},
+    {"bare", 0, NULL, "leave out the title, for a figure with a caption"},
     {0},
 };
 
@@ -41,20 +42,29 @@ static enum exit_status answer(const struct arguments *arguments, const struct q
         arena_printf(arena, "%.*s.gp", (int)(strrchr(path, '.') - path), path);
     struct chart chart;
     struct bytes script, image;
-    if (!draw_plot(find_plot(arguments, error), question, &chart, error) ||
-        !chart_script(&chart, image_format_of(path), &script, error) ||
+    if (!draw_plot(find_plot(arguments, error), question, &chart, error))
+        return EXIT_FAILED;
+    chart.bare = flag_value(arguments, "bare");
+    if (!chart_script(&chart, image_format_of(path), &script, error) ||
         (flag_value(arguments, "keep") && !file_write(script_path, script, error)) ||
         !run_gnuplot(arena, script, &image, error) || !file_write(path, image, error))
         return EXIT_FAILED;
-    printf("%s: %s. %s\n", path, chart.title, question->selection->origin);
-    print_warnings(question->selection);
+    struct document caption = {.arena = arena};
+    struct buffer out = {.arena = arena};
+    document_note(&caption, "%s: %s (%s).", path, chart.title, chart.subtitle);
+    add_origin(&caption, question->selection);
+    add_time_limits(&caption, question->selection);
+    document_write(&caption, FORMAT_TEXT, &out, NULL);
+    fputs(out.data, stdout);
     return EXIT_OK;
 }
 
 static enum exit_status run(const struct arguments *given, struct error *error)
 {
     const struct plot_kind *kind = find_plot(given, error);
-    if (!kind)
+    bool ratios = kind == &sweep_plot || kind == &bars_plot || kind == &pareto_plot;
+    bool metric = ratios || kind == &profile_plot || kind == &scatter_plot;
+    if (!kind || !check_question_flags(given, metric, ratios, error))
         return EXIT_USAGE;
     struct arguments arguments = *given;
     if (!flag_value(given, "output"))
@@ -80,7 +90,7 @@ const struct command plot_command = {
     .most_operands = NONE,
     .summary = "Draw a plot as SVG, PNG or PDF",
     .details = "Kinds:\n"
-               "  sweep              a metric against k, with a line for each strategy\n"
+               "  sweep              a metric against k; with --baseline, its ratio\n"
                "  pressure [SHADER]  one shader before and after; by default a telling one\n"
                "  occupancy          waves and cycles against k\n"
                "  profile            the share of shaders within a factor of the best\n"

@@ -179,6 +179,16 @@ static bool read_across(const struct arguments *arguments, uint64_t *across, str
     return true;
 }
 
+bool check_question_flags(const struct arguments *arguments, bool takes_metric, bool takes_baseline,
+                          struct error *error)
+{
+    const char *useless = !takes_metric && flag_value(arguments, "metric")       ? "metric"
+                          : !takes_baseline && flag_value(arguments, "baseline") ? "baseline"
+                                                                                 : NULL;
+    return !useless || fail(error, "`%s %s` takes no --%s", arguments->command->name,
+                            arguments->operands.items[0], useless);
+}
+
 enum exit_status answer_question(const struct arguments *arguments, uint64_t figures,
                                  enum exit_status (*answer)(const struct arguments *,
                                                             const struct question *,

@@ -49,6 +49,10 @@ struct designation {
 bool read_designation(struct arena *arena, const char *text, struct designation *designation,
                       struct error *error);
 
+/* Refuses --metric and --baseline where the kind that the first operand names has no use for them. */
+bool check_question_flags(const struct arguments *arguments, bool takes_metric, bool takes_baseline,
+                          struct error *error);
+
 /* Reads the flags, selects cells with these figures, and has `answer` look at them. */
 enum exit_status answer_question(const struct arguments *arguments, uint64_t figures,
                                  enum exit_status (*answer)(const struct arguments *,

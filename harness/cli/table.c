@@ -27,7 +27,10 @@ static enum exit_status answer(const struct arguments *arguments, const struct q
 static enum exit_status run(const struct arguments *arguments, struct error *error)
 {
     const struct table_kind *kind = find_table(arguments->operands.items[0], error);
-    return kind ? answer_question(arguments, kind->figures, answer, error) : EXIT_USAGE;
+    bool ratios = kind == &headline_table || kind == &ranking_table;
+    return kind && check_question_flags(arguments, ratios || kind == &loop_header_table, ratios, error)
+               ? answer_question(arguments, kind->figures, answer, error)
+               : EXIT_USAGE;
 }
 
 const struct command table_command = {

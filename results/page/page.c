@@ -28,7 +28,10 @@ static bool write_plots(struct buffer *out, const struct question *question, str
         struct chart chart;
         struct bytes script, image;
         struct error reason;
-        if (!draw_plot(plots[i], question, &chart, &reason) ||
+        struct question asked = *question;
+        if (plots[i] == &occupancy_plot)
+            memset(asked.baseline, 0, sizeof asked.baseline);
+        if (!draw_plot(plots[i], &asked, &chart, &reason) ||
             !chart_script(&chart, IMAGE_SVG, &script, &reason)) {
             buffer_printf(out, "<p>No %s plot: ", plots[i]->name);
             escape_html(out, reason.message);

@@ -2,6 +2,7 @@
 
 #include "results/escape.h"
 #include "results/plots/palette.h"
+#include "util/embedded.h"
 #include "util/process.h"
 
 #include <string.h>
@@ -10,12 +11,13 @@
 enum {
     WIDTH = 640,
     HEAD = 66,
+    BARE_HEAD = 26,
     LEFT = 72,
     RIGHT = 20,
     COLUMN_GAP = 66,
     AXIS_ROOM = 44,
     TITLE_ROOM = 26,
-    LEGEND_ROW = 17,
+    LINE = 17,
     LEGEND_SAMPLE = 56,
     LETTER = 7,
     MOST_PANELS = 24,
@@ -66,23 +68,40 @@ void panel_tic(struct panel *panel, double x, const char *label)
 }
 
 struct layout {
-    uint32_t columns, rows, legend_columns, legend_height, row_height, height;
+    uint32_t columns, rows, legend_columns, legend_height, row_height, head, height;
+    double step; /* from one column to the next */
 };
+
+/* The panel's title as gnuplot strings, one for each line. */
+static string_array title_lines(struct arena *arena, const struct panel *panel, double step)
+{
+    struct buffer text = {.arena = arena};
+    write_wrapped(&text, panel->title, (size_t)(step - COLUMN_GAP / 2.0) / LETTER + 3);
+    string_array lines = text_split(arena, text.data, "\n");
+    for (uint32_t i = 0; i < lines.count; i++)
+        lines.items[i] = quoted(arena, lines.items[i]);
+    return lines;
+}
 
 static struct layout lay_out(const struct chart *chart)
 {
-    uint32_t count = chart->panels.count, series = chart->series.keys.count;
+    uint32_t count = chart->panels.count, series = chart->series.keys.count, lines = 1;
     struct layout layout = {.rows = (count + chart->across - 1) / chart->across};
     layout.columns = (count + layout.rows - 1) / layout.rows;
+    layout.step = (double)(WIDTH - LEFT - RIGHT + COLUMN_GAP) / layout.columns;
+    for (uint32_t i = 0; i < count; i++)
+        lines = MAX(lines, title_lines(chart->arena, chart->panels.items[i], layout.step).count);
+    uint32_t further_lines = (lines - 1) * LINE, title_room = TITLE_ROOM + further_lines;
     size_t longest = 0;
     for (uint32_t i = 0; i < series; i++)
         longest = MAX(longest, text_width(chart->series.keys.items[i].bytes));
     size_t fitting = WIDTH / (LEGEND_SAMPLE + LETTER * MIN(longest, MOST_LETTERS));
     uint32_t legend_rows = (uint32_t)((series + fitting - 1) / fitting);
     layout.legend_columns = legend_rows ? (series + legend_rows - 1) / legend_rows : 1;
-    layout.legend_height = chart->legend_style ? legend_rows * LEGEND_ROW + LEGEND_ROW / 2 : 0;
-    layout.row_height = chart->panel_height + chart->label_height + AXIS_ROOM + TITLE_ROOM;
-    layout.height = HEAD + layout.rows * layout.row_height - TITLE_ROOM + layout.legend_height;
+    layout.legend_height = chart->legend_style ? legend_rows * LINE + LINE / 2 : 0;
+    layout.row_height = chart->panel_height + chart->label_height + AXIS_ROOM + title_room;
+    layout.head = (chart->bare ? BARE_HEAD : HEAD) + further_lines;
+    layout.height = layout.head + layout.rows * layout.row_height - title_room + layout.legend_height;
     return layout;
 }
 
@@ -124,8 +143,8 @@ static void write_panel(struct buffer *out, const struct chart *chart, struct la
     struct arena *arena = chart->arena;
     const struct panel *panel = chart->panels.items[index];
     uint32_t column = index % layout.columns, row = index / layout.columns;
-    double step = (double)(WIDTH - LEFT - RIGHT + COLUMN_GAP) / layout.columns;
-    double left = LEFT + step * column, top = layout.height - HEAD - layout.row_height * row;
+    double step = layout.step;
+    double left = LEFT + step * column, top = layout.height - layout.head - layout.row_height * row;
     write_data(out, "data", panel->points.items, panel->points.count, &chart->series);
     write_data(out, "guide", panel->guide.items, panel->guide.count, NULL);
     bool repeats = column && strcmp(panel->y_label, chart->panels.items[index - 1]->y_label) == 0;
@@ -133,10 +152,16 @@ static void write_panel(struct buffer *out, const struct chart *chart, struct la
         arena_printf(arena, "at screen %.4f, at screen %.4f, at screen %.4f, at screen %.4f",
                      left / WIDTH, (left + step - COLUMN_GAP) / WIDTH,
                      (top - chart->panel_height) / layout.height, top / layout.height);
+    struct buffer title = {.arena = arena};
+    string_array lines = title_lines(arena, panel, step);
+    buffer_puts(&title, lines.count ? lines.items[0] : "''");
+    for (uint32_t i = 1; i < lines.count; i++)
+        buffer_printf(&title, " . \"\\n\" . %s", lines.items[i]);
     const char *values[] = {"margins", margins,
-                            "title",   quoted(arena, panel->title),
+                            "title",   title.data,
                             "x_label", quoted(arena, panel->x_label),
                             "y_label", quoted(arena, repeats ? "" : panel->y_label),
+                            "ratio_axis", embedded("results/plots/ratio_axis.gp").data,
                             NULL};
     fill_template(out, "results/plots/panel.gp", values);
     buffer_puts(out, buffer_bytes(&panel->settings).data);
@@ -173,6 +198,13 @@ static struct bytes guard_for_svg(struct arena *arena, const char *script)
     return (struct bytes){script, strlen(script)};
 }
 
+/* A shader's long path gets smaller letters. */
+static const char *title_size(const struct chart *chart)
+{
+    size_t fitting = WIDTH * 11 / LETTER / (text_width(chart->title) + 1);
+    return arena_printf(chart->arena, "%zu", MAX(MIN(fitting, 13), 6));
+}
+
 bool chart_script(const struct chart *chart, enum image_format format, struct bytes *script,
                   struct error *error)
 {
@@ -194,8 +226,8 @@ bool chart_script(const struct chart *chart, enum image_format format, struct by
                   (const char *[]){"terminal", terminal(arena, format, layout.height), "height",
                                    arena_printf(arena, "%u", layout.height), "series",
                                    arena_printf(arena, "%u", chart->series.keys.count), "styles",
-                                   buffer_bytes(&styles).data, "title", quoted(arena, chart->title),
-                                   "subtitle", quoted(arena, chart->subtitle), NULL});
+                                   buffer_bytes(&styles).data, "title", quoted(arena, chart->bare ? "" : chart->title),
+                                   "title_size", title_size(chart), "subtitle", quoted(arena, chart->bare ? "" : chart->subtitle), NULL});
     for (uint32_t i = 0; i < chart->panels.count; i++)
         write_panel(&out, chart, layout, i);
     if (chart->legend_style)

@@ -1,4 +1,5 @@
 /* The plots that set strategies against each other at one k, on the shaders of the ratio rules. */
+#include "results/escape.h"
 #include "results/plots/plots.h"
 
 #include <gsl/gsl_sort_double.h>
@@ -10,6 +11,7 @@ struct contest {
     struct chart *chart;
     const struct selection *selection;
     struct group group; /* best first */
+    const struct column *baseline;
     id_array shaders;
     uint32_t figure;
     const char *title;
@@ -23,6 +25,18 @@ static const double *values_of(const struct contest *contest, uint32_t column)
 static const char *label_of(const struct contest *contest, uint32_t column)
 {
     return column_label(contest->selection, &contest->group, contest->group.columns.items[column]);
+}
+
+static const char *baseline_label(const struct contest *contest)
+{
+    return column_label(contest->selection, &contest->group, contest->baseline);
+}
+
+static double ratio_on(const struct contest *contest, id_array shaders, uint32_t column)
+{
+    return ratio_of(contest->selection, shaders, values_of(contest, column),
+                    contest->baseline->figures[contest->figure])
+        .mean;
 }
 
 static bool open_contest(struct contest *contest, struct chart *chart,
@@ -45,14 +59,10 @@ static void each_contest(struct chart *chart, const struct question *question,
         struct contest contest;
         if (!open_contest(&contest, chart, question, &groups.items[i]))
             continue;
-        for (uint32_t column = 0; column < contest.group.columns.count; column++)
-            chart_series(chart, label_of(&contest, column));
         rank_columns(contest.selection, &contest.group, contest.shaders, contest.figure);
+        contest.baseline = baseline_or_first(question, &contest.group);
         add_panel(&contest);
     }
-    /* Labels of several axes need a wider panel. */
-    if (question->selection->varying & ~(question->across | BIT(AXIS_REGS)))
-        chart->across = MIN(chart->across, 2);
 }
 
 static void add_profile(const struct contest *contest)
@@ -94,8 +104,9 @@ static void add_profile(const struct contest *contest)
 
 static bool draw_profile(struct chart *chart, const struct question *question, struct error *error)
 {
-    (void)error;
     const char *name = figure_column(question->figure)->name;
+    if (figure_more_is_better(question->figure))
+        return fail(error, "a profile takes a metric of which less is better, and %s is none", name);
     chart->title = arena_printf(chart->arena, "Performance profile of %s", name);
     chart->subtitle = arena_printf(
         chart->arena, "the share of shaders on which 1 + %s is within a factor of the least", name);
@@ -112,7 +123,7 @@ static void add_bars(const struct contest *contest)
     const struct selection *selection = contest->selection;
     struct chart *chart = contest->chart;
     struct panel *panel = chart_panel(
-        chart, arena_printf(chart->arena, "%s, against %s", contest->title, label_of(contest, 0)),
+        chart, arena_printf(chart->arena, "%s, against %s", contest->title, baseline_label(contest)),
         "", "ratio (log scale)");
     id_array *parts = split_by_application(selection, contest->shaders);
     uint32_t x = 0;
@@ -122,12 +133,12 @@ static void add_bars(const struct contest *contest)
         const char *name = selection->applications.items[application];
         panel_tic(panel, x, name);
         chart->label_height =
-            MAX(chart->label_height, 3 * (uint32_t)MIN(strlen(name), MOST_LETTERS));
+            MAX(chart->label_height, 3 * (uint32_t)MIN(MAX(text_width(name), 6) - 6, MOST_LETTERS));
         for (uint32_t column = 0; column < contest->group.columns.count; column++)
-            panel_point(panel, chart_series(chart, label_of(contest, column)), x,
-                        ratio_of(selection, parts[application], values_of(contest, column),
-                                 values_of(contest, 0))
-                            .mean);
+            if (contest->group.columns.items[column] != contest->baseline ||
+                contest->group.columns.count == 1)
+                panel_point(panel, chart_series(chart, label_of(contest, column)), x,
+                            ratio_on(contest, parts[application], column));
         x++;
     }
     buffer_printf(&panel->settings, "applications = %u\n", x);
@@ -138,7 +149,7 @@ static bool draw_bars(struct chart *chart, const struct question *question, stru
     (void)error;
     chart->title =
         arena_printf(chart->arena, "%s by application", figure_column(question->figure)->name);
-    chart->subtitle = "geometric mean of (1 + a) / (1 + b), where b is the best strategy overall";
+    chart->subtitle = "geometric mean of (1 + a) / (1 + b) over each application's shaders";
     chart->legend_style = "boxes";
     chart->across = 1;
     chart->panel_height = 110;
@@ -162,11 +173,8 @@ static void add_pareto(const struct contest *contest)
         if (!(time > 0))
             continue;
         if (!panel)
-            panel = chart_panel(contest->chart, contest->title, "µs per instruction",
-                                "ratio to the best");
-        double ratio = ratio_of(contest->selection, contest->shaders, values_of(contest, column),
-                                values_of(contest, 0))
-                           .mean;
+            panel = chart_panel(contest->chart, contest->title, "µs per instruction", "ratio");
+        double ratio = ratio_on(contest, contest->shaders, column);
         panel_point(panel, chart_series(contest->chart, label_of(contest, column)), time, ratio);
         if (time < quickest) /* No better strategy is as quick. */
             panel_guide(panel, quickest = time, ratio);
@@ -178,7 +186,9 @@ static bool draw_pareto(struct chart *chart, const struct question *question, st
     (void)error;
     chart->title = arena_printf(chart->arena, "%s against compile time",
                                 figure_column(question->figure)->name);
-    chart->subtitle = "CPU time of analyses, strategy and any assignment; dashed: the Pareto front";
+    chart->subtitle = arena_printf(
+        chart->arena, "ratio to the %s; CPU time of analyses, strategy and assignment; dashed: the Pareto front",
+        has_baseline(question) ? "baseline" : "best");
     chart->legend_style = "points";
     each_contest(chart, question, add_pareto);
     return true;

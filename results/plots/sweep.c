@@ -1,5 +1,4 @@
-/* A figure against k, with a line for each strategy. All the points of a panel are means over the
- * same shaders, so that a line does not bend where a shader becomes feasible. */
+/* A figure against k, with a line for each strategy: its mean, or its ratio to a baseline. */
 #include "results/plots/plots.h"
 
 #include <stdlib.h>
@@ -21,10 +20,38 @@ static struct group budgets_of_kind(const struct selection *selection, const str
     return kept;
 }
 
-static void add_panel(struct chart *chart, const struct selection *selection,
-                      const struct group *family, uint32_t figure)
+/* A panel with a tic for each of the group's budgets. */
+static struct panel *open_panel(struct chart *chart, const struct group *group, const char *title,
+                                const char *y_label, bool ratios)
 {
     enum { MOST_TICS = 12 };
+    struct panel *panel = chart_panel(
+        chart, title,
+        is_share(group->columns.items[0]) ? "k (% of the shader's pressure)" : "k (registers)",
+        y_label);
+    struct interner budgets = {.arena = chart->arena};
+    for (uint32_t i = 0; i < group->columns.count; i++) {
+        const char *budget = group->columns.items[i]->configuration.axes[AXIS_REGS];
+        intern(&budgets, budget, strlen(budget));
+    }
+    for (uint32_t i = 0; budgets.keys.count <= MOST_TICS && i < budgets.keys.count; i++)
+        panel_tic(panel, strtod(budgets.keys.items[i].bytes, NULL), budgets.keys.items[i].bytes);
+    buffer_printf(&panel->settings, "ratios = %d\n", ratios);
+    return panel;
+}
+
+static void add_point(struct chart *chart, const struct selection *selection,
+                      const struct group *group, const struct column *column, double y)
+{
+    panel_point(array_last(&chart->panels),
+                chart_series(chart, column_label(selection, group, column)),
+                strtod(column->configuration.axes[AXIS_REGS], NULL), y);
+}
+
+/* All points are over the same shaders, so that a line does not bend where one becomes feasible. */
+static void add_means(struct chart *chart, const struct selection *selection,
+                      const struct group *family, uint32_t figure)
+{
     struct arena *arena = chart->arena;
     struct group group = measured_columns(selection, family, figure);
     id_array shaders = sample_of(selection, &group, figure, KEEP_ZEROS).shaders;
@@ -34,38 +61,55 @@ static void add_panel(struct chart *chart, const struct selection *selection,
     const char *title =
         arena_printf(arena, "%s%s%u of %s", group.label, *group.label ? ": " : "", shaders.count,
                      counted(arena, selection->shaders.count, "shader"));
-    struct panel *panel = chart_panel(
-        chart, title,
-        is_share(group.columns.items[0]) ? "k (% of the shader's pressure)" : "k (registers)",
-        strcmp(metric->name, metric->unit)
-            ? arena_printf(arena, "%s (%s)", metric->name, metric->unit)
-            : metric->name);
-    struct interner budgets = {.arena = arena};
-    for (uint32_t i = 0; i < group.columns.count; i++) {
-        const struct column *column = group.columns.items[i];
-        const char *budget = column->configuration.axes[AXIS_REGS];
-        intern(&budgets, budget, strlen(budget));
-        panel_point(panel, chart_series(chart, column_label(selection, &group, column)),
-                    strtod(budget, NULL),
-                    total_of(column->figures[figure], shaders) / shaders.count);
+    open_panel(chart, &group, title,
+               strstr(metric->unit, metric->name)
+                   ? metric->unit
+                   : arena_printf(arena, "%s (%s)", metric->name, metric->unit),
+               false);
+    for (uint32_t i = 0; i < group.columns.count; i++)
+        add_point(chart, selection, &group, group.columns.items[i],
+                  total_of(group.columns.items[i]->figures[figure], shaders) / shaders.count);
+}
+
+/* The ratios of the headline table, each k on its own shaders. */
+static void add_ratios(struct chart *chart, const struct question *question,
+                       const struct group *family)
+{
+    const struct selection *selection = question->selection;
+    uint32_t figure = question->figure, earlier = chart->panels.count;
+    group_array groups = groups_of_family(selection, family, question->across);
+    for (uint32_t i = 0; i < groups.count; i++) {
+        struct group group = columns_with(selection, &groups.items[i], figure);
+        id_array shaders = sample_of(selection, &group, figure, DROP_ZEROS).shaders;
+        const struct column *baseline = baseline_or_first(question, &group);
+        if (shaders.count && chart->panels.count == earlier)
+            open_panel(chart, family, family->label,
+                       arena_printf(chart->arena, "ratio of %s", figure_column(figure)->name), true);
+        for (uint32_t j = 0; shaders.count && j < group.columns.count; j++)
+            add_point(chart, selection, &group, group.columns.items[j],
+                      ratio_of(selection, shaders, group.columns.items[j]->figures[figure],
+                               baseline->figures[figure])
+                          .mean);
     }
-    for (uint32_t i = 0; budgets.keys.count <= MOST_TICS && i < budgets.keys.count; i++)
-        panel_tic(panel, strtod(budgets.keys.items[i].bytes, NULL), budgets.keys.items[i].bytes);
 }
 
 static void draw_lines(struct chart *chart, const struct question *question, struct ids figures)
 {
     const struct selection *selection = question->selection;
     chart->template = "results/plots/lines.gp";
-    chart->subtitle = "mean over the shaders that are ok at every k";
+    chart->subtitle = has_baseline(question) ? RATIO_MEANING
+                                             : "the mean over the shaders that are ok at every k";
     chart->legend_style = "linespoints";
     chart->across = 2;
     chart->panel_height = 220;
     group_array families = group_columns(selection, question->across | BIT(AXIS_REGS));
     for (uint32_t i = 0; i < 2 * families.count; i++) {
         struct group family = budgets_of_kind(selection, &families.items[i / 2], i % 2);
-        for_each_id (figure, figures)
-            add_panel(chart, selection, &family, figure);
+        if (has_baseline(question))
+            add_ratios(chart, question, &family);
+        else
+            for_each_id (figure, figures)
+                add_means(chart, selection, &family, figure);
     }
 }
 

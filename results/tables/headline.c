@@ -34,14 +34,12 @@ static struct ratio ratio_at(const struct headline *h, uint32_t budget, const st
                     a->figures[figure], b->figures[figure]);
 }
 
-static void find_budgets(struct headline *h, struct notes *notes, const struct group *family,
-                         group_array groups)
+static void find_budgets(struct headline *h, struct notes *notes, const struct group *family)
 {
     const struct selection *selection = h->question->selection;
     uint32_t figure = h->question->figure;
+    group_array groups = groups_of_family(selection, family, h->question->across);
     for (const struct group *group = groups.items; group < groups.items + groups.count; group++) {
-        if (!columns_agree(group->columns.items[0], family->columns.items[0], ~family->across))
-            continue;
         struct budget budget = {.group = columns_with(selection, group, figure)};
         budget.sample = sample_of(selection, &budget.group, figure, DROP_ZEROS);
         if (!budget.sample.shaders.count || figure_is_executed(figure))
@@ -156,14 +154,13 @@ static bool add_headline(struct document *document, const struct question *quest
     const struct metric_column *metric = figure_column(question->figure);
     if (!require_figure(question, error))
         return false;
-    group_array groups = group_columns(selection, question->across);
     group_array families = group_columns(selection, question->across | BIT(AXIS_REGS));
     struct notes notes = notes_new(selection);
     bool any = false;
     for (const struct group *family = families.items; family < families.items + families.count;
          family++) {
         struct headline h = {.question = question};
-        find_budgets(&h, &notes, family, groups);
+        find_budgets(&h, &notes, family);
         if (!h.budgets.count)
             continue;
         find_rows(&h);
