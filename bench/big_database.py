@@ -34,7 +34,7 @@ COMMANDS = (
     "report --html",
     "compare braun-hack priced",
     "compare {database} {database}",
-    *(f"table {name}" for name in "gap strategies braun-hack loop-header corpus".split()),
+    *(f"table {name}" for name in "headline gap strategies braun-hack loop-header corpus".split()),
     *(
         f"plot {kind} -o {{folder}}/plot.svg"
         for kind in "sweep pressure occupancy profile scatter bars pareto".split()

@@ -51,7 +51,8 @@ const struct command merge_command = {
     .summary = "Join databases, such as the shards of one sweep",
     .details =
         "OUT.db is created or added to. Where a shard is missing, the others are merged and\n"
-        "the exit status is 1.",
+        "the exit status is 1. Runs count as later in the order in which they are merged, and\n"
+        "`report --all` shows the cells of all of them.",
     .example = "merge study.db shard-1.db shard-2.db shard-3.db",
     .run = run,
 };

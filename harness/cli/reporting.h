@@ -49,7 +49,8 @@ struct designation {
 bool read_designation(struct arena *arena, const char *text, struct designation *designation,
                       struct error *error);
 
-/* Refuses --metric and --baseline where the kind that the first operand names has no use for them. */
+/* Refuses --metric and --baseline where the kind that the first operand names has no use for them.
+ */
 bool check_question_flags(const struct arguments *arguments, bool takes_metric, bool takes_baseline,
                           struct error *error);
 

@@ -28,7 +28,8 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
 {
     const struct table_kind *kind = find_table(arguments->operands.items[0], error);
     bool ratios = kind == &headline_table || kind == &ranking_table;
-    return kind && check_question_flags(arguments, ratios || kind == &loop_header_table, ratios, error)
+    return kind && check_question_flags(arguments, ratios || kind == &loop_header_table, ratios,
+                                        error)
                ? answer_question(arguments, kind->figures, answer, error)
                : EXIT_USAGE;
 }

@@ -82,6 +82,7 @@ function showRows(group) {
         .map((shader, id) => ({ id, fields: [...shader, group.pressure[id], ...group.columns.map(c => c.figures[id])] }))
         .filter(row => row.fields[0].toLowerCase().includes(wanted))
         .sort(compareRows);
+    const decimals = group.columns.some(c => c.figures.some(figure => figure % 1)) ? 2 : 0;
     const body = byId("shaders").tBodies[0];
     body.replaceChildren();
     for (const { id, fields } of rows.slice(0, MOST_ROWS)) {
@@ -90,7 +91,10 @@ function showRows(group) {
             chosen = id;
             showCurves(group);
         };
-        fields.slice(1).forEach((field, i) => add(row, "td", { class: i ? "n" : "" }, field));
+        fields.slice(1).forEach((field, i) => {
+            const text = i > 2 && typeof field === "number" ? field.toFixed(decimals) : field;
+            add(row, "td", { class: i ? "n" : "" }, text);
+        });
     }
     byId("shown").textContent = `Showing ${Math.min(rows.length, MOST_ROWS)} of ${rows.length}.`;
 }

@@ -101,7 +101,8 @@ static struct layout lay_out(const struct chart *chart)
     layout.legend_height = chart->legend_style ? legend_rows * LINE + LINE / 2 : 0;
     layout.row_height = chart->panel_height + chart->label_height + AXIS_ROOM + title_room;
     layout.head = (chart->bare ? BARE_HEAD : HEAD) + further_lines;
-    layout.height = layout.head + layout.rows * layout.row_height - title_room + layout.legend_height;
+    layout.height =
+        layout.head + layout.rows * layout.row_height - title_room + layout.legend_height;
     return layout;
 }
 
@@ -157,10 +158,10 @@ static void write_panel(struct buffer *out, const struct chart *chart, struct la
     buffer_puts(&title, lines.count ? lines.items[0] : "''");
     for (uint32_t i = 1; i < lines.count; i++)
         buffer_printf(&title, " . \"\\n\" . %s", lines.items[i]);
-    const char *values[] = {"margins", margins,
-                            "title",   title.data,
-                            "x_label", quoted(arena, panel->x_label),
-                            "y_label", quoted(arena, repeats ? "" : panel->y_label),
+    const char *values[] = {"margins",    margins,
+                            "title",      title.data,
+                            "x_label",    quoted(arena, panel->x_label),
+                            "y_label",    quoted(arena, repeats ? "" : panel->y_label),
                             "ratio_axis", embedded("results/plots/ratio_axis.gp").data,
                             NULL};
     fill_template(out, "results/plots/panel.gp", values);
@@ -226,8 +227,10 @@ bool chart_script(const struct chart *chart, enum image_format format, struct by
                   (const char *[]){"terminal", terminal(arena, format, layout.height), "height",
                                    arena_printf(arena, "%u", layout.height), "series",
                                    arena_printf(arena, "%u", chart->series.keys.count), "styles",
-                                   buffer_bytes(&styles).data, "title", quoted(arena, chart->bare ? "" : chart->title),
-                                   "title_size", title_size(chart), "subtitle", quoted(arena, chart->bare ? "" : chart->subtitle), NULL});
+                                   buffer_bytes(&styles).data, "title",
+                                   quoted(arena, chart->bare ? "" : chart->title), "title_size",
+                                   title_size(chart), "subtitle",
+                                   quoted(arena, chart->bare ? "" : chart->subtitle), NULL});
     for (uint32_t i = 0; i < chart->panels.count; i++)
         write_panel(&out, chart, layout, i);
     if (chart->legend_style)

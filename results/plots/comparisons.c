@@ -106,7 +106,8 @@ static bool draw_profile(struct chart *chart, const struct question *question, s
 {
     const char *name = figure_column(question->figure)->name;
     if (figure_more_is_better(question->figure))
-        return fail(error, "a profile takes a metric of which less is better, and %s is none", name);
+        return fail(error, "a profile takes a metric of which less is better, and %s is none",
+                    name);
     chart->title = arena_printf(chart->arena, "Performance profile of %s", name);
     chart->subtitle = arena_printf(
         chart->arena, "the share of shaders on which 1 + %s is within a factor of the least", name);
@@ -123,8 +124,9 @@ static void add_bars(const struct contest *contest)
     const struct selection *selection = contest->selection;
     struct chart *chart = contest->chart;
     struct panel *panel = chart_panel(
-        chart, arena_printf(chart->arena, "%s, against %s", contest->title, baseline_label(contest)),
-        "", "ratio (log scale)");
+        chart,
+        arena_printf(chart->arena, "%s, against %s", contest->title, baseline_label(contest)), "",
+        "ratio (log scale)");
     id_array *parts = split_by_application(selection, contest->shaders);
     uint32_t x = 0;
     for (uint32_t application = 0; application < selection->applications.count; application++) {
@@ -187,7 +189,8 @@ static bool draw_pareto(struct chart *chart, const struct question *question, st
     chart->title = arena_printf(chart->arena, "%s against compile time",
                                 figure_column(question->figure)->name);
     chart->subtitle = arena_printf(
-        chart->arena, "ratio to the %s; CPU time of analyses, strategy and assignment; dashed: the Pareto front",
+        chart->arena,
+        "ratio to the %s; CPU time of analyses, strategy and assignment; dashed: the Pareto front",
         has_baseline(question) ? "baseline" : "best");
     chart->legend_style = "points";
     each_contest(chart, question, add_pareto);

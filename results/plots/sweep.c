@@ -84,7 +84,8 @@ static void add_ratios(struct chart *chart, const struct question *question,
         const struct column *baseline = baseline_or_first(question, &group);
         if (shaders.count && chart->panels.count == earlier)
             open_panel(chart, family, family->label,
-                       arena_printf(chart->arena, "ratio of %s", figure_column(figure)->name), true);
+                       arena_printf(chart->arena, "ratio of %s", figure_column(figure)->name),
+                       true);
         for (uint32_t j = 0; shaders.count && j < group.columns.count; j++)
             add_point(chart, selection, &group, group.columns.items[j],
                       ratio_of(selection, shaders, group.columns.items[j]->figures[figure],
@@ -97,8 +98,8 @@ static void draw_lines(struct chart *chart, const struct question *question, str
 {
     const struct selection *selection = question->selection;
     chart->template = "results/plots/lines.gp";
-    chart->subtitle = has_baseline(question) ? RATIO_MEANING
-                                             : "the mean over the shaders that are ok at every k";
+    chart->subtitle =
+        has_baseline(question) ? RATIO_MEANING : "the mean over the shaders that are ok at every k";
     chart->legend_style = "linespoints";
     chart->across = 2;
     chart->panel_height = 220;

@@ -113,8 +113,9 @@ static bool add_distances(struct document *document, const struct question *ques
             all_proven &= add_group(table, &notes, &groups.items[i], add_own_cells);
     add_notes(document, &notes);
     if (!all_proven)
-        document_note(document, "A ratio to a bound is at least the ratio to the optimum, and far "
-                                "more where the bound is weak. `optimal` proves the best bounds.");
+        document_note(document,
+                      "A ratio to a bound is at least the ratio to the optimum, and far "
+                      "more where the bound is weak. The strategy optimal proves the best.");
     return true;
 }
 

@@ -63,6 +63,13 @@ def test_fail_on_regression(compare, after, status):
     compare(BEFORE, after, "--fail-on-regression", status=status)
 
 
+def test_a_comparison_of_nothing_does_not_pass(compare, spillbench, tmp_path):
+    compare(BEFORE, {name: {"cycles": None} for name in BEFORE}, "-m", "cycles", status=1)
+    make_study(spillbench, tmp_path / "moved.db", {("a", 16): {"elsewhere/1": 1}})
+    done = spillbench("compare", "spillbench.db", "moved.db", status=1)
+    assert "no shader in common" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("change", "count", "verdict"),
     [(-10, 4, "traffic: helped"), (10, 4, "traffic: HURT"), (10, 3, "Too few")],

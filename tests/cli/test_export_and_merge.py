@@ -1,27 +1,11 @@
-"""Moving results: exports, merged shards, and the stored format."""
+"""Moving results: exports and merged shards."""
 
 import csv
-import gzip
 import io
 import re
 import sqlite3
 
-from support.studies import ODD_NAMES, make_study, odd_cells
-
-
-def rows_of(path, query="SELECT * FROM results ORDER BY id"):
-    db = sqlite3.connect(path)
-    db.row_factory = sqlite3.Row
-    rows = [dict(row) for row in db.execute(query)]
-    db.close()
-    return rows
-
-
-def content(path):
-    """The three views, times aside."""
-    results = [{k: v for k, v in row.items() if not k.endswith("_ns")} for row in rows_of(path)]
-    curves = rows_of(path, "SELECT * FROM pressure_curves ORDER BY 1, 2")
-    return results, curves, rows_of(path, "SELECT shader, status, message FROM shaders ORDER BY 1")
+from support.studies import ODD_NAMES, content, make_study, odd_cells, rows_of
 
 
 def test_csv_is_the_results_view(spillbench, root, tmp_path):
@@ -83,24 +67,3 @@ def test_a_result_outlives_a_later_timeout(spillbench, tmp_path):
     make_study(spillbench, tmp_path / "b.db", {("a", 16): {"p/1": "timeout", "p/2": 2, "p/3": 4}})
     spillbench("merge", "merged.db", "a.db", "b.db")
     assert [row["traffic"] for row in rows_of(tmp_path / "merged.db")] == [1, 2, 4]
-
-
-def test_a_database_of_format_1_opens_whole(spillbench, root, tmp_path):
-    """The fixture holds tests/cases at k = 3 and 4 without remat. Never make it again."""
-    old = tmp_path / "spillbench.db"
-    old.write_bytes(gzip.decompress((root / "tests/results/format-1.db.gz").read_bytes()))
-    before = content(old)
-    assert len(before[0]) == 13 * 2 * 3 and before[1]
-    with open(root / "tests/cases/answers.csv") as file:
-        answers = {(row["file"], row["regs"]): row["least_traffic"] for row in csv.DictReader(file)}
-    exported = csv.DictReader(
-        io.StringIO(spillbench("export", "--csv", "--strategy", "optimal").stdout)
-    )
-    known = [(row, answers.get((row["shader"].split("/")[-1], row["regs"]))) for row in exported]
-    known = [(float(row["traffic"]), float(least)) for row, least in known if least]
-    assert known and all(traffic == least for traffic, least in known)
-    for command in ("report --html", "plot pressure", "compare braun-hack optimal"):
-        spillbench(*command.split())
-    assert "function" in spillbench("import", "--cell", 1).stdout
-    spillbench("merge", "new.db", old)
-    assert content(tmp_path / "new.db") == before

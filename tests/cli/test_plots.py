@@ -56,10 +56,26 @@ def test_the_points_follow_from_the_cells(spillbench, tmp_path):
     assert sweep == {"a": [(16, 14), (24, 2)], "b": [(16, 19), (24, 3)]}
     again = subprocess.run(["gnuplot", "plot.gp"], cwd=tmp_path, capture_output=True, check=True)
     assert again.stdout == (tmp_path / "plot.svg").read_bytes()
+    # At k = 24 all three shaders count: the cube root of 3 x 1 x 1.
+    ratios = plotted(spillbench, tmp_path, "sweep", "--baseline", "a")["b"]
+    assert ratios == [(16, pytest.approx(2**0.5)), (24, pytest.approx(3 ** (1 / 3)))]
+    assert plotted(spillbench, tmp_path, "bars", "--baseline", "b") == {
+        "a": [(0, pytest.approx(0.5**0.5))]
+    }
     profile = plotted(spillbench, tmp_path, "profile")
     assert (1, 100) in profile["a"] and {(1, 50), (2, 50), (2, 100)} <= set(profile["b"])
     assert plotted(spillbench, tmp_path, "bars")["b"] == [(0, pytest.approx(2**0.5))]
     assert plotted(spillbench, tmp_path, "scatter", "b", "a")["b"] == [(10, 20), (20, 20)]
+
+
+def test_a_strategy_keeps_its_colour_with_options_and_bare_drops_the_title(spillbench, tmp_path):
+    cells = {(strategy, 16): {"p/1": 1} for strategy in ("priced", "priced:effort=9")}
+    make_study(spillbench, tmp_path / "spillbench.db", cells)
+    styles = set()
+    for strategy, _ in cells:
+        spillbench("plot", "sweep", strategy, "--keep", "--bare")
+        styles |= set(re.findall("set style line 1 .*", (tmp_path / "sweep.gp").read_text()))
+    assert len(styles) == 1 and "against" not in texts(tmp_path / "sweep.svg")
 
 
 def test_pressure_picks_a_shader_that_spills_and_names_it(spillbench, tmp_path):

@@ -1,13 +1,12 @@
 """Reports and tables, against figures worked out from the definitions."""
 
-import csv
 import math
 import shlex
 import shutil
 import sqlite3
 
 import pytest
-from support.studies import ODD_NAMES, make_study, odd_cells
+from support.studies import ODD_NAMES, csv_rows, make_study, odd_cells
 
 
 @pytest.fixture
@@ -17,7 +16,7 @@ def study(spillbench, tmp_path):
 
 def table(spillbench, *arguments):
     done = spillbench("table", *arguments, "--format", "csv")
-    return list(csv.DictReader(done.stdout.splitlines())), " ".join(done.stderr.split())
+    return csv_rows(done), " ".join(done.stderr.split())
 
 
 def test_the_ratio_is_a_mean_within_applications_and_then_across_them(spillbench, study):
@@ -44,6 +43,60 @@ def test_each_k_has_its_own_shaders_in_the_order_of_k(spillbench, study):
     rows, notes = table(spillbench, "ranking")
     assert [(row["budget"], row["traffic"]) for row in rows] == [("k = 8", "10"), ("k = 24", "5")]
     assert "k = 128: nothing spills (the peak pressure is 77)" in notes
+
+
+def test_the_headline_has_one_baseline_and_counts_what_it_leaves_out(spillbench, study):
+    study(
+        {
+            ("a", 16): {"p/1": 3, "p/2": "infeasible", "p/3": 0},
+            ("b", 16): {"p/1": 1, "p/2": "infeasible", "p/3": 0},
+            ("llvm-greedy", 16): {"p/1": 0, "p/2": "infeasible", "p/3": 0},
+            ("a", 24): {"p/1": 2, "p/2": 1, "p/3": "timeout"},
+            ("b", 24): {"p/1": 2, "p/2": 2, "p/3": 1},
+            ("a", 64): {"p/1": 0, "p/2": 0, "p/3": 0},
+        }
+    )
+    done = spillbench("table", "headline", "--format", "markdown", "--bare")
+    assert done.stdout.splitlines() == [
+        "| strategy | k = 16 | k = 24 |",
+        "|---|--:|--:|",
+        "| llvm-greedy\\* | 0.50 (0.00) | - |",
+        "| b | 1.00 (1.00) | 1.00 (1.00) |",
+        "| a | 2.00 (3.00) | 0.82 (0.75) |",
+        "| baseline's total | 1 | 4 |",
+        "| shaders used | 1 | 2 |",
+        "| left out: all zero | 1 | 0 |",
+        "| left out: infeasible | 1 | 0 |",
+        "| left out: failed | 0 | 1 |",
+    ]
+    assert "k = 64: nothing spills" in done.stderr and "outside our checker" in done.stderr
+
+
+def test_a_default_run_prints_one_screen(spillbench):
+    spillbench("generate", "--blocks", 2, "--pressure", 80, "--width", 1, "-o", "crowded.sir")
+    lines = spillbench("run", "crowded.sir").stdout.splitlines()
+    assert len(lines) <= 30 and any(line.startswith("braun-hack ") for line in lines)
+
+
+def test_more_waves_rank_first(spillbench, study):
+    study({("a", 16): {"p/1": {"waves": 1}}, ("b", 16): {"p/1": {"waves": 3}}})
+    rows, _ = table(spillbench, "ranking", "--metric", "waves")
+    assert [(row["strategy"], row["ratio"]) for row in rows] == [("b", "1.000"), ("a", "0.500")]
+
+
+def test_the_better_schedule_is_by_total_cost_and_never_hides_a_failure(spillbench, study):
+    dear = {"traffic": 1, "schedule_cost": 9}
+    source = {"p/1": 5, "p/2": 7, "p/3": "infeasible", "p/4": 1, "p/5": 1}
+    pressure = {"p/1": dear, "p/2": 2, "p/3": 3, "p/4": {"status": "crash", "traffic": None}}
+    study({("a", 16, "source"): source, ("a", 16): pressure, ("b", 16): pressure})
+    done = spillbench("export", "--csv", "--schedule", "source+pressure")
+    assert [(row["schedule"], row["status"], row["traffic"]) for row in csv_rows(done)] == [
+        ("source", "ok", "5"),
+        ("pressure", "ok", "2"),
+        ("pressure", "ok", "3"),
+        ("pressure", "crash", ""),
+    ]
+    assert "b, k = 16 has no cells under source" in done.stderr
 
 
 def test_disagreeing_ratios_are_pointed_out(spillbench, study):
@@ -162,6 +215,16 @@ def test_runs_schedules_and_versions_are_kept_apart(spillbench, root, tmp_path):
         ("report --run 9", 1, "no run 9"),
         ("report --regs 17", 1, "it has '16'"),
         ("report --shader absent", 1, "no selected shader matches"),
+        ("report --exclude-application p,z", 1, "no application 'z'"),
+        ("report --exclude-application p", 1, "no shader passes"),
+        ("report --exclude-shader absent", 1, "no selected shader matches"),
+        ("report --schedule source+pressure", 1, "no schedule 'source'"),
+        ("report --schedule +", 1, "no selected configuration"),
+        ("report --baseline c", 1, "names none"),
+        ("report --baseline @regs=16", 1, "names several"),
+        ("report --metric executed_fills", 1, "no selected cell has"),
+        ("table gap --metric cycles", 2, "takes no --metric"),
+        ("plot profile --baseline a", 2, "takes no --baseline"),
         ("report --metric trafic", 2, "traffic"),
         ("report -o spillbench.db", 2, "overwrite the database"),
         ("table gapp", 2, "gap"),

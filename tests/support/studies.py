@@ -1,5 +1,6 @@
 """Databases whose cells have given figures, for tests of the commands that read them."""
 
+import csv
 import sqlite3
 
 # Names that mean something in SQL, gnuplot, HTML, LaTeX, Markdown, a shell or a spreadsheet.
@@ -13,6 +14,26 @@ ODD_NAMES = [
 ]
 
 
+def rows_of(path, query="SELECT * FROM results ORDER BY id"):
+    db = sqlite3.connect(path)
+    db.row_factory = sqlite3.Row
+    rows = [dict(row) for row in db.execute(query)]
+    db.close()
+    return rows
+
+
+def content(path):
+    """The three views, times aside."""
+    results = [{k: v for k, v in row.items() if not k.endswith("_ns")} for row in rows_of(path)]
+    curves = rows_of(path, "SELECT * FROM pressure_curves ORDER BY 1, 2")
+    return results, curves, rows_of(path, "SELECT shader, status, message FROM shaders ORDER BY 1")
+
+
+def csv_rows(done):
+    """The first table that a command wrote as CSV."""
+    return list(csv.DictReader(done.stdout.split("\n\n")[0].splitlines()))
+
+
 def insert(db, table, **row):
     marks = ", ".join("?" * len(row))
     query = f"INSERT INTO {table}({', '.join(row)}) VALUES({marks})"
@@ -22,7 +43,8 @@ def insert(db, table, **row):
 def make_study(spillbench, path, cells):
     """Makes a database with one run. `cells` maps (strategy, k) to {"application/shader": cell}.
 
-    A cell is its traffic, a status, or a dict of columns. One that is not given is missing.
+    A key may have a schedule as a third part. A cell is its traffic, a status, or a dict of
+    columns. One that is not given is missing.
     """
     tiny = path.parent / "tiny.sir"
     tiny.write_text("function f {\n@entry\n    %a = op\n    ret %a\n}\n")
@@ -45,8 +67,10 @@ def make_study(spillbench, path, cells):
         shader = insert(db, "inputs", path_id=named, **facts)
         insert(db, "sweep_inputs", sweep_id=1, path_id=named, input_id=shader)
         shaders[name] = (own, named, shader)
-    for (strategy, k), column in cells.items():
-        point = insert(db, "settings", **{**setting, "strategy": strategy, "budget": k})
+    for key, column in cells.items():
+        strategy, k, schedule = (*key, "pressure")[:3]
+        axes = {"strategy": strategy, "budget": k, "schedule": schedule}
+        point = insert(db, "settings", **{**setting, **axes})
         outside = strategy == "llvm-greedy"
         whole = {**configuration, "setting_id": point, "outside": outside}
         whole = insert(db, "configurations", **whole)
