@@ -18,8 +18,8 @@ struct flow flow_new(struct arena *arena, const struct webs *w)
     struct flow flow = {arena_copy(arena, w->arc_cost, sizeof(int64_t) * w->arc_count),
                         arena_new(arena, int64_t, w->member_count)};
     for (const struct web *web = w->items; web < w->items + w->count; web++)
-        for (uint32_t i = web->first; i < web->first_leaf; i++)
-            for (uint32_t l = w->members[i].link; l < w->link_end[i]; l++) {
+        for (uint32_t i = web->first; i < web->first_folded; i++)
+            for (uint32_t l = w->neighbours[i].first_link; l < w->neighbours[i].end_link; l++) {
                 int64_t amount = flow.on_arc[w->links[l].arc >> 1];
                 flow.balance[i] += w->links[l].arc & 1 ? amount : -amount;
             }
@@ -28,15 +28,17 @@ struct flow flow_new(struct arena *arena, const struct webs *w)
 
 struct cutter cutter_new(struct arena *arena, const struct webs *webs)
 {
-    return (struct cutter){
+    struct cutter cutter = {
         .webs = webs,
-        .cost = arena_raw(arena, int64_t, webs->member_count),
+        .cost = arena_new(arena, int64_t, webs->member_count + WEBS_EXTRA),
         .prices_before = arena_new(arena, int64_t, webs->model->rows.count + 1),
         .rent = arena_raw(arena, int64_t, webs->member_count),
-        .chosen = arena_new(arena, bool, webs->member_count),
+        .chosen = arena_new(arena, bool, webs->member_count + WEBS_EXTRA),
         .queue = arena_raw(arena, struct reached, webs->largest),
         .seen = arena_new(arena, uint32_t, webs->member_count),
     };
+    cutter.chosen[webs_always(webs)] = true;
+    return cutter;
 }
 
 /* How much more can go along a link: any amount with its implication, and against it what flows. */
@@ -57,7 +59,8 @@ static uint32_t search(struct cutter *c, const struct flow *flow, uint32_t sourc
     *found = false;
     for (uint32_t at = 0; at < count && left > 0; at++) {
         uint32_t member = c->queue[at].member;
-        for (uint32_t l = w->members[member].link; l < w->link_end[member] && left > 0; l++) {
+        for (uint32_t l = w->neighbours[member].first_link;
+             l < w->neighbours[member].end_link && left > 0; l++) {
             struct link link = w->links[l];
             if (c->seen[link.other] >= stamp || residual(flow, link.arc) == 0)
                 continue;
@@ -104,14 +107,14 @@ static void push(struct cutter *c, struct flow *flow, uint32_t count)
  */
 static void cut_core(struct cutter *c, struct flow *flow, const struct web *web)
 {
-    for (uint32_t i = web->first; i < web->first_leaf; i++) {
+    for (uint32_t i = web->first; i < web->first_folded; i++) {
         c->cost[i] -= flow->balance[i];
         c->seen[i] = 0;
     }
     c->search = 0;
     for (bool moved = true; moved;) {
         moved = false;
-        for (uint32_t i = web->first; i < web->first_leaf; i++)
+        for (uint32_t i = web->first; i < web->first_folded; i++)
             while (c->cost[i] < 0 && c->seen[i] != CHOSEN) {
                 bool found;
                 uint32_t count = search(c, flow, i, &found);
@@ -122,39 +125,32 @@ static void cut_core(struct cutter *c, struct flow *flow, const struct web *web)
                 moved |= found;
             }
     }
-    for (uint32_t i = web->first; i < web->first_leaf; i++)
+    for (uint32_t i = web->first; i < web->first_folded; i++)
         c->chosen[i] = c->seen[i] == CHOSEN;
-}
-
-static int64_t fold_leaves(struct cutter *c, const struct web *web)
-{
-    int64_t total = 0;
-    for (uint32_t i = web->first_leaf; i < web->end; i++) {
-        const struct member *leaf = &c->webs->members[i];
-        int64_t *neighbour = &c->cost[leaf_neighbour(leaf)], gain = MIN(c->cost[i], 0);
-        total += leaf_is_implied(leaf) ? gain : 0;
-        *neighbour =
-            MIN(*neighbour + (leaf_is_implied(leaf) ? c->cost[i] - gain : gain), FORBIDDEN);
-    }
-    return total;
 }
 
 int64_t cut_web(struct cutter *c, struct flow *flow, const struct web *web)
 {
-    int64_t total = fold_leaves(c, web);
-    if (web->first_leaf - web->first == 1)
-        c->chosen[web->first] = c->cost[web->first] < 0;
+    const union neighbours *neighbours = c->webs->neighbours;
+    const uint32_t first = web->first, first_folded = web->first_folded, end = web->end;
+    int64_t *cost = c->cost, *total = &cost[webs_always(c->webs)];
+    bool *chosen = c->chosen;
+    *total = 0;
+    for (uint32_t i = end; i-- > first_folded;) {
+        int64_t gain = MIN(cost[i], 0), below = cost[neighbours[i].below] + cost[i] - gain;
+        cost[neighbours[i].below] = MIN(below, FORBIDDEN);
+        cost[neighbours[i].above] += gain;
+    }
+    if (first_folded - first == 1)
+        chosen[first] = cost[first] < 0;
     else
         cut_core(c, flow, web);
-    for (uint32_t i = web->first; i < web->first_leaf; i++)
-        total += MIN(c->cost[i], 0);
-    for (uint32_t i = web->first_leaf; i < web->end; i++) {
-        const struct member *leaf = &c->webs->members[i];
-        bool neighbour = c->chosen[leaf_neighbour(leaf)], gains = c->cost[i] < 0;
-        c->chosen[i] = leaf_is_implied(leaf) ? neighbour | gains : neighbour & gains;
-    }
-    c->work += web->end - web->first;
-    return total;
+    for (uint32_t i = first; i < first_folded; i++)
+        *total += MIN(cost[i], 0);
+    for (uint32_t i = first_folded; i < end; i++)
+        chosen[i] = chosen[neighbours[i].below] | (chosen[neighbours[i].above] & (cost[i] < 0));
+    c->work += end - first;
+    return *total;
 }
 
 int64_t find_rents(struct cutter *c, const double *prices)

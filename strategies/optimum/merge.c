@@ -48,29 +48,40 @@ static void follow(struct incumbent *best, const bool *other, uint32_t i, uint32
         unite(best, i, linked);
 }
 
+/* `from` implies `to`, and one of them is folded into the other. */
+static void follow_fold(struct incumbent *best, const bool *other, uint32_t from, uint32_t to)
+{
+    if (MAX(from, to) >= best->webs->member_count)
+        return;
+    if (other[from] != best->chosen[from])
+        follow(best, other, from, to, false);
+    if (other[to] != best->chosen[to])
+        follow(best, other, to, from, true);
+}
+
 /* Makes each differing member a group, joined to those that it has implications with. */
 static uint32_t group_members(struct incumbent *best, const bool *other)
 {
     const struct webs *w = best->webs;
     uint32_t count = 0;
-    for (const struct web *web = w->items; web < w->items + w->count; web++)
+    for (const struct web *web = w->items; web < w->items + w->count; web++) {
+        if (memcmp(other + web->first, best->chosen + web->first, web->end - web->first) == 0)
+            continue;
         for (uint32_t i = web->first; i < web->end; i++) {
-            const struct member *member = &w->members[i];
+            union neighbours next = w->neighbours[i];
             if (other[i] != best->chosen[i]) {
                 best->differing[count++] = best->parent[i] = i;
                 best->difference[i] = other[i] ? w->dearest[i] : -w->dearest[i];
             }
-            if (i >= web->first_leaf) {
-                uint32_t hub = leaf_neighbour(member);
-                if (other[i] != best->chosen[i])
-                    follow(best, other, i, hub, leaf_is_implied(member));
-                else if (other[hub] != best->chosen[hub])
-                    follow(best, other, hub, i, !leaf_is_implied(member));
+            if (i >= web->first_folded) {
+                follow_fold(best, other, next.below, i);
+                follow_fold(best, other, i, next.above);
             } else if (other[i] != best->chosen[i]) {
-                for (uint32_t l = member->link; l < w->link_end[i]; l++)
+                for (uint32_t l = next.first_link; l < next.end_link; l++)
                     follow(best, other, i, w->links[l].other, w->links[l].arc & 1);
             }
         }
+    }
     return count;
 }
 

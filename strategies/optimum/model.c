@@ -3,6 +3,7 @@
  * optimum makes them equal. */
 #include "strategies/optimum/model.h"
 
+#include "strategies/optimum/bridges.h"
 #include "strategies/optimum/granule.h"
 #include "strategies/optimum/stretches.h"
 
@@ -11,13 +12,17 @@
 /* Where a value is at one end of a block. `unstored` is NONE if storing it is never of use. */
 struct place {
     node_id in_register, unstored;
+    block_id
+        cheapest; /* making `unstored` 0 costs no more than a store in this block, unless NONE */
 };
 
 /* What is known of a value in the block being built. */
 struct local {
     struct place entry;
     node_id unstored, leaves_in_register;
-    uint32_t first_need; /* in `needs` */
+    uint32_t first_need;   /* in `needs` */
+    bool crossed, crosses; /* the bridge to this block, and the one from it */
+    bool idle;             /* it passes under a bridge in a block where nothing would push it out */
 };
 
 /* A node of the next join that wants the value in a register at this block's end. */
@@ -33,6 +38,7 @@ struct builder {
     struct model *model;
     const uint32_t *home_slot;
     struct scanner scan;
+    struct bridges bridges;
     double ceiling;
     struct place *entries, *exits; /* beside the live-in and live-out lists */
     struct local *locals;          /* of each value */
@@ -60,10 +66,12 @@ static void imply(struct builder *b, node_id from, node_id to, double cost)
         array_push(b->arena, &b->model->implications, (struct implication){from, to, cost});
 }
 
+/* A node that crosses a bridge has its further rows right after those that it has. */
 static void occupy(struct builder *b, node_id id, const struct stretch *stretch)
 {
     struct node *node = &b->model->nodes.items[id];
-    node->first_row = stretch->first_row;
+    if (node->first_row == node->end_row)
+        node->first_row = stretch->first_row;
     node->end_row = stretch->end_row;
 }
 
@@ -113,6 +121,12 @@ static struct surcharge *add_surcharge(struct builder *b, double price, node_id 
     return &array_last(&m->surcharges);
 }
 
+static bool is_cheaper_earlier(const struct builder *b, const struct local *local)
+{
+    return local->entry.cheapest != NONE &&
+           b->f->blocks[local->entry.cheapest].frequency <= b->f->blocks[b->block].frequency;
+}
+
 /* The node for "not stored by the block's end". The store itself comes as early as it can. */
 static node_id unstored_node(struct builder *b, value_id value)
 {
@@ -120,7 +134,8 @@ static node_id unstored_node(struct builder *b, value_id value)
     if (local->unstored != NONE || !may_be_stored(b, value))
         return local->unstored;
     bool defined_here = defining_block(b->f, value) == b->block;
-    if (!defined_here && b->scan.stores_move_up && !is_remat(b, value))
+    if (!defined_here && !is_remat(b, value) &&
+        (b->scan.stores_move_up || is_cheaper_earlier(b, local)))
         return local->unstored = local->entry.unstored;
     local->unstored = new_node(b, value);
     imply(b, local->unstored, local->entry.unstored, edit_cost(b, value, b->request->prices.store));
@@ -217,13 +232,21 @@ static node_id departure_node(struct builder *b, value_id value)
     return node;
 }
 
+/* Whether the stretch crosses the bridge from this block. */
+static bool goes_on(const struct local *local, const struct stretch *stretch)
+{
+    return local->crosses && stretch->kind != STRETCH_TO_USE;
+}
+
 /* A stretch that meets no row is held whenever both its ends allow it. */
 static node_id held_node(struct builder *b, const struct stretch *stretch, node_id wanted)
 {
-    node_id start = stretch->entering ? b->locals[stretch->value].entry.in_register : ALWAYS;
-    bool free = stretch->first_row == stretch->end_row && !b->has_room;
-    if (stretch->entering && predecessors_of(b->f, b->block).count > 1 &&
-        enters_held(&b->scan, b->block, stretch->value)) {
+    const struct local *local = &b->locals[stretch->value];
+    node_id start = stretch->entering ? local->entry.in_register : ALWAYS;
+    bool free = stretch->first_row == stretch->end_row && !b->has_room && !goes_on(local, stretch);
+    if (stretch->entering &&
+        (local->crossed || (predecessors_of(b->f, b->block).count > 1 &&
+                            enters_held(&b->scan, b->block, stretch->value)))) {
         occupy(b, start, stretch);
         return start;
     }
@@ -231,7 +254,8 @@ static node_id held_node(struct builder *b, const struct stretch *stretch, node_
         return wanted == ALWAYS ? start : wanted;
     node_id held = new_node(b, stretch->value);
     occupy(b, held, stretch);
-    imply(b, held, start, 0);
+    if (start != wanted)
+        imply(b, held, start, 0);
     return held;
 }
 
@@ -239,6 +263,8 @@ static void add_stretch(struct builder *b, const struct stretch *stretch)
 {
     value_id value = stretch->value;
     struct local *local = &b->locals[value];
+    if (local->idle)
+        return;
     if (stretch->kind == STRETCH_ARRIVAL || stretch->kind == STRETCH_DEPARTURE) {
         occupy(b,
                stretch->kind == STRETCH_ARRIVAL ? local->entry.in_register
@@ -246,12 +272,15 @@ static void add_stretch(struct builder *b, const struct stretch *stretch)
                stretch);
         return;
     }
-    node_id wanted = stretch->kind == STRETCH_TO_END ? departure_node(b, value) : ALWAYS;
+    bool through = stretch->kind == STRETCH_THROUGH || goes_on(local, stretch);
+    node_id wanted =
+        stretch->kind == STRETCH_TO_END && !through ? departure_node(b, value) : ALWAYS;
     node_id held = held_node(b, stretch, wanted);
-    if (stretch->kind == STRETCH_THROUGH)
+    if (through)
         wanted = held;
     local->leaves_in_register = wanted;
-    if (held != ALWAYS && !is_remat(b, value))
+    if (held != ALWAYS && !is_remat(b, value) &&
+        (held != local->entry.in_register || unstored_node(b, value) != local->entry.unstored))
         imply(b, unstored_node(b, value), held, 0);
     uint32_t first_reload = b->model->reloads.count;
     add_reload(b, stretch, wanted, held);
@@ -263,7 +292,23 @@ static void add_stretch(struct builder *b, const struct stretch *stretch)
             (struct span){held, width_of(b->f, value), stretch->first_gap, stretch->last_gap});
 }
 
-/* Every block that leads to a join refers to the nodes of its entry, so these are made first. */
+static bool crosses_bridge(const struct builder *b, uint32_t live_in_at)
+{
+    return b->bridges.crosses[live_in_at] &&
+           !b->scan.stored_late[b->scan.liveness->live_in.items[live_in_at]];
+}
+
+/* Where the value is stored or not at the end of this block, and in a register or not. */
+static struct place place_at_end(struct builder *b, value_id value, node_id in_register)
+{
+    const struct local *local = &b->locals[value];
+    return (struct place){in_register, unstored_node(b, value),
+                          is_cheaper_earlier(b, local) ? local->entry.cheapest : b->block};
+}
+
+/* Every block that leads to a join refers to the nodes of its entry, so these are made first. The
+ * end of a bridge has them made in the block at its start, and shares that block's: a store may as
+ * well come before a region as on every path through it. What crosses is left to `cross_bridge`. */
 static void add_join_entry(struct builder *b, block_id join)
 {
     const struct id_lists *lists = &b->scan.liveness->live_in;
@@ -273,17 +318,38 @@ static void add_join_entry(struct builder *b, block_id join)
         value_id value = lists->items[at];
         if (is_phi_of(b->f, value, join))
             continue;
-        struct place *entry = &b->entries[at];
-        entry->in_register = new_node(b, value);
-        entry->unstored = may_be_stored(b, value) ? new_node(b, value) : NONE;
-        if (!is_remat(b, value))
-            imply(b, entry->unstored, entry->in_register, 0);
+        bool crosses = crosses_bridge(b, at), remat = is_remat(b, value);
+        struct place entry = {crosses ? NONE : new_node(b, value), NONE, NONE};
+        if (b->bridges.previous[join] != NONE && !remat)
+            entry = place_at_end(b, value, entry.in_register);
+        else if (may_be_stored(b, value))
+            entry.unstored = new_node(b, value);
+        if (!crosses && !remat)
+            imply(b, entry.unstored, entry.in_register, 0);
+        b->entries[at] = entry;
     }
+}
+
+static void start_bridge(struct builder *b, block_id next)
+{
+    const struct id_lists *lists = &b->scan.liveness->live_in;
+    for (uint32_t at = lists->start[next]; at < lists->start[next + 1]; at++)
+        b->locals[lists->items[at]].crosses = crosses_bridge(b, at);
+    if (predecessors_of(b->f, next).count > 1)
+        add_join_entry(b, next);
+}
+
+static void cross_bridge(struct builder *b, block_id next)
+{
+    const struct id_lists *lists = &b->scan.liveness->live_in;
+    for (uint32_t at = lists->start[next]; at < lists->start[next + 1]; at++)
+        if (crosses_bridge(b, at))
+            b->entries[at].in_register = b->locals[lists->items[at]].leaves_in_register;
 }
 
 static void start_local(struct builder *b, value_id value, struct place entry)
 {
-    b->locals[value] = (struct local){entry, NONE, ALWAYS, NONE};
+    b->locals[value] = (struct local){entry, NONE, ALWAYS, NONE, false, false, false};
 }
 
 static void start_locals(struct builder *b)
@@ -295,12 +361,13 @@ static void start_locals(struct builder *b)
     for_each_id (value, live_in(liveness, b->block)) {
         while (predecessors.count == 1 && liveness->live_out.items[from] != value)
             from++;
-        start_local(b, value, predecessors.count == 1 ? b->exits[from] : b->entries[at++]);
+        start_local(b, value, predecessors.count == 1 ? b->exits[from] : b->entries[at]);
+        b->locals[value].crossed = crosses_bridge(b, at++);
     }
     for_each_instruction (i, b->f, b->block)
         for_each_result (value, b->f, i) {
             node_id node = is_phi(b->f, i) ? b->model->register_phi[value] : ALWAYS;
-            start_local(b, value, (struct place){node, node});
+            start_local(b, value, (struct place){node, node, NONE});
         }
 }
 
@@ -309,22 +376,30 @@ static void add_edge(struct builder *b, value_id value, struct place entry)
 {
     array_push(b->arena, &b->needs, (struct need){entry.in_register, b->locals[value].first_need});
     b->locals[value].first_need = b->needs.count - 1;
-    if (entry.unstored != NONE)
+    if (entry.unstored != NONE && entry.unstored != b->locals[value].entry.unstored)
         imply(b, unstored_node(b, value), entry.unstored, 0);
 }
 
-static void add_edges(struct builder *b, block_id join)
+static void add_edges(struct builder *b, block_id join, bool is_tight)
 {
     const struct id_lists *lists = &b->scan.liveness->live_in;
     const struct prices *prices = &b->request->prices;
     b->needs.count = 0;
-    for (uint32_t at = lists->start[join]; at < lists->start[join + 1]; at++)
-        if (!is_phi_of(b->f, lists->items[at], join))
+    for (uint32_t at = lists->start[join]; at < lists->start[join + 1]; at++) {
+        struct local *local = &b->locals[lists->items[at]];
+        if (local->crosses)
+            continue;
+        local->idle = !is_tight && crosses_bridge(b, at) &&
+                      local->entry.in_register == b->entries[at].in_register;
+        if (local->idle)
+            local->unstored = local->entry.unstored;
+        else if (!is_phi_of(b->f, lists->items[at], join))
             add_edge(b, lists->items[at], b->entries[at]);
+    }
     for_each_phi (phi, b->f, join) {
         value_id result = phi_result(b->f, phi), operand = phi_operand(b->f, phi, b->block);
         node_id node = b->model->register_phi[result];
-        add_edge(b, operand, (struct place){node, node});
+        add_edge(b, operand, (struct place){node, node, NONE});
         if (b->home_slot[result] != b->home_slot[operand])
             imply(b, node, ALWAYS, edit_cost(b, result, prices->store + prices->load));
     }
@@ -345,12 +420,16 @@ static void add_block(struct builder *b, block_id block)
 {
     struct model *m = b->model;
     const struct id_lists *out = &b->scan.liveness->live_out;
+    block_id next = b->bridges.next[block];
+    uint32_t first_row = m->rows.count;
     b->block = block;
     scan_block(&b->scan, block);
     b->has_room = needs_room(&b->scan);
     start_locals(b);
+    if (next != NONE)
+        start_bridge(b, next);
     if (join_after(b->f, block) != NONE)
-        add_edges(b, join_after(b->f, block));
+        add_edges(b, join_after(b->f, block), b->has_room || m->rows.count > first_row);
     uint32_t first_span = m->spans.count;
     for (uint32_t i = 0; i < b->scan.stretches.count; i++)
         add_stretch(b, &b->scan.stretches.items[i]);
@@ -358,8 +437,17 @@ static void add_block(struct builder *b, block_id block)
         array_push(b->arena, &m->rooms, (struct room){block, first_span, m->spans.count});
     for (uint32_t at = out->start[block]; at < out->start[block + 1]; at++) {
         value_id value = out->items[at];
-        b->exits[at] = (struct place){b->locals[value].leaves_in_register, unstored_node(b, value)};
+        b->exits[at] = place_at_end(b, value, b->locals[value].leaves_in_register);
     }
+    if (next != NONE)
+        cross_bridge(b, next);
+}
+
+static void add_chain(struct builder *b, block_id first)
+{
+    b->scan.chain = first;
+    for (block_id block = first; block != NONE; block = b->bridges.next[block])
+        add_block(b, block);
 }
 
 /* A rematerialisable value is worth storing only for a memory phi, or where fills are cheaper. */
@@ -391,12 +479,14 @@ struct model *model_build(const struct request *request, double ceiling)
     b.entries = arena_new(arena, struct place, liveness->live_in.start[f->block_count]);
     b.exits = arena_raw(arena, struct place, liveness->live_out.start[f->block_count]);
     b.locals = arena_raw(arena, struct local, f->value_count);
+    b.bridges = bridges_find(arena, f, liveness);
     array_push(arena, &m->nodes, (struct node){0});
     for_each_block (block, f)
-        if (predecessors_of(f, block).count > 1)
+        if (predecessors_of(f, block).count > 1 && b.bridges.previous[block] == NONE)
             add_join_entry(&b, block);
     for (uint32_t i = 0; i < f->block_count; i++)
-        add_block(&b, f->order[i]);
+        if (b.bridges.previous[f->order[i]] == NONE)
+            add_chain(&b, f->order[i]);
     if (isinf(m->granule))
         m->granule = 0;
     return m;

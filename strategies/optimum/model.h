@@ -29,6 +29,7 @@ struct implication {
 struct row {
     int32_t capacity;
     block_id block;
+    block_id chain; /* the first block of its chain, whose rows are a run; see bridges.h */
 };
 
 /* An edit that is made if `when` is 1 and `unless` is 0. */

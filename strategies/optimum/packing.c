@@ -67,7 +67,7 @@ struct packer *packer_new(struct arena *arena, const struct webs *w)
     struct packer *p = arena_new(arena, struct packer, 1);
     *p = (struct packer){arena, w, .settled = arena_raw(arena, uint32_t, row_count + 1)};
     for (uint32_t first = 0, end = 0; first < row_count; first = end) {
-        while (end < row_count && rows[end].block == rows[first].block)
+        while (end < row_count && rows[end].chain == rows[first].chain)
             end++;
         if (end - first < FEWEST_ROWS)
             continue;

@@ -102,7 +102,7 @@ static void bargain(struct search *s)
     for (uint32_t i = 0; i < s->webs->member_count; i++)
         cutter->rent[i] += (s->packed[i] ? -cutter->rent[i] : cutter->rent[i]) / 2;
     cut_at_rents(cutter, &s->bound_flow);
-    share_gains(s->webs, &s->bound_flow, cutter->rent, s->shares);
+    share_gains(&s->market.cutter, s->shares);
     favour_shares(s->webs, s->best.chosen, 3, s->shares);
     repack(s);
 }
@@ -111,7 +111,7 @@ static void bargain(struct search *s)
 static void pack_long_blocks(struct search *s)
 {
     memcpy(s->packed_prices, s->market.mean_price, sizeof(double) * s->webs->model->rows.count);
-    share_gains(s->webs, &s->bound_flow, s->market.cutter.rent, s->shares);
+    share_gains(&s->market.cutter, s->shares);
     repack(s);
     raise_bound(s, s->packed_prices);
     for (int i = 0; i < BARGAINS && !is_within(s, s->options->gap / 4); i++)

@@ -1,60 +1,68 @@
 #include "strategies/optimum/shares.h"
 
-/* Of a core member, and the leaves that it implies. */
+/* Of a member, with all that is folded into it. */
 struct hub {
-    double gain; /* what it has to give */
-    double lack; /* by how much their rents exceed their own gains */
+    double slack; /* its cost after the cut, rent included, and what it has been handed */
+    double lack;  /* the positive costs that were folded into it */
     double rows;
 };
 
-/* A leaf that implies its neighbour gives it all that it has to spare. */
-static void gather(const struct webs *w, const struct web *web, const int64_t *rent, int64_t *cost,
-                   struct hub *hubs)
+static void gather(const struct cutter *c, const struct web *web, struct hub *hubs)
 {
-    for (uint32_t i = web->first_leaf; i < web->end; i++) {
-        const struct member *leaf = &w->members[i];
-        struct hub *hub = &hubs[leaf_neighbour(leaf) - web->first];
-        int64_t lack = w->cost[i] + rent[i], given = leaf_is_implied(leaf) ? 0 : MAX(-lack, 0);
-        cost[i] = w->cost[i] + given;
-        cost[leaf_neighbour(leaf)] -= given;
-        if (leaf_is_implied(leaf)) {
-            hub->lack += (double)MAX(lack, 0);
-            hub->rows += leaf->end_row - leaf->first_row;
-        }
+    const struct webs *w = c->webs;
+    for (uint32_t i = web->first; i < web->end; i++)
+        hubs[i] = (struct hub){.rows = w->members[i].end_row - w->members[i].first_row};
+    for (uint32_t i = web->end; i-- > web->first_folded;) {
+        hubs[w->neighbours[i].below].lack += (double)MAX(c->cost[i], 0);
+        hubs[w->neighbours[i].below].rows += hubs[i].rows;
+        hubs[w->neighbours[i].above].rows += hubs[i].rows;
     }
-    for (uint32_t i = web->first; i < web->first_leaf; i++)
-        hubs[i - web->first].gain = (double)MAX(-cost[i] - rent[i], 0);
 }
 
-/* A hub's gain goes first to what its leaves lack, and the rest to them by length. */
-static void scatter(const struct webs *w, const struct web *web, const int64_t *rent, int64_t *cost,
-                    const struct hub *hubs)
+static double part_by_length(const struct hub *hub, const struct hub *folded)
 {
-    for (uint32_t i = web->first_leaf; i < web->end; i++) {
-        const struct member *leaf = &w->members[i];
-        const struct hub *hub = &hubs[leaf_neighbour(leaf) - web->first];
-        if (!leaf_is_implied(leaf) || hub->rows == 0)
+    return hub->rows > 0 ? hub->slack * folded->rows / hub->rows : 0;
+}
+
+/* A loss goes back to those whose rents caused it. A gain goes to all by length, but to one that
+ * implies the hub no more than it gave. */
+static void scatter(const struct cutter *c, const struct web *web, struct hub *hubs,
+                    int64_t *shares)
+{
+    const struct webs *w = c->webs;
+    for (uint32_t i = web->first; i < web->end; i++) {
+        double cost = (double)c->cost[i], from_below = 0, from_above = 0;
+        union neighbours next = w->neighbours[i];
+        if (i < web->first_folded) {
+            hubs[i].slack = cost;
+            shares[i] = c->cost[i] - c->rent[i];
             continue;
-        double lack = (double)MAX(cost[i] + rent[i], 0);
-        double part = (leaf->end_row - leaf->first_row) / hub->rows;
-        int64_t share = (int64_t)(hub->gain < hub->lack ? lack * hub->gain / hub->lack
-                                                        : lack + (hub->gain - hub->lack) * part);
-        cost[i] -= share;
-        cost[leaf_neighbour(leaf)] += share;
+        }
+        if (next.below != webs_never(w)) {
+            const struct hub *hub = &hubs[next.below];
+            from_below = hub->slack <= 0 ? part_by_length(hub, &hubs[i])
+                                         : MAX(cost, 0) * hub->slack / MAX(hub->lack, hub->slack);
+            shares[next.below] -= (int64_t)from_below;
+        }
+        if (next.above == webs_always(w)) {
+            from_above = MIN(cost, 0);
+        } else {
+            from_above = MAX(MIN(part_by_length(&hubs[next.above], &hubs[i]), 0), MIN(cost, 0));
+            shares[next.above] -= (int64_t)from_above;
+        }
+        hubs[i].slack = from_below + from_above;
+        shares[i] = (int64_t)hubs[i].slack - c->rent[i];
     }
 }
 
-void share_gains(const struct webs *w, const struct flow *flow, const int64_t *rent, int64_t *cost)
+void share_gains(const struct cutter *cutter, int64_t *shares)
 {
+    const struct webs *w = cutter->webs;
     struct arena scratch = {0};
-    struct hub *hubs = arena_raw(&scratch, struct hub, w->largest);
+    struct hub *hubs = arena_new(&scratch, struct hub, w->member_count + WEBS_EXTRA);
     for (const struct web *web = w->items; web < w->items + w->count; web++) {
-        for (uint32_t i = web->first; i < web->first_leaf; i++) {
-            cost[i] = w->cost[i] - flow->balance[i];
-            hubs[i - web->first] = (struct hub){0};
-        }
-        gather(w, web, rent, cost, hubs);
-        scatter(w, web, rent, cost, hubs);
+        gather(cutter, web, hubs);
+        scatter(cutter, web, hubs, shares);
     }
     arena_free(&scratch);
 }
@@ -64,7 +72,7 @@ void favour_shares(const struct webs *w, const bool *favoured, double factor, in
 {
     for (const struct web *web = w->items; web < w->items + w->count; web++)
         for (uint32_t i = web->first; web->end - web->first > 2 && i < web->end; i++) {
-            int64_t own = i < web->first_leaf ? 0 : w->cost[i];
+            int64_t own = i < web->first_folded ? 0 : w->cost[i];
             if (favoured[i])
                 cost[i] = own + (int64_t)(factor * (double)(cost[i] - own));
         }

@@ -5,10 +5,9 @@
 
 #include "strategies/optimum/cut.h"
 
-/* Fills `cost` from the `flow` of a cut at `rent`. The shares prove the same bound as that cut, so
+/* Fills `shares` from the cutter's last cut_at_rents. They prove the same bound as that cut, so
  * better prices for them give a better bound. */
-void share_gains(const struct webs *webs, const struct flow *flow, const int64_t *rent,
-                 int64_t *cost);
+void share_gains(const struct cutter *cutter, int64_t *shares);
 
 /* Multiplies the shares of the `favoured` members, so that packing does not trade them for others
  * that are worth as much but are of no use alone. */

@@ -1,6 +1,8 @@
 /* A block's points are its entry, 0, and then two for each instruction: before and after it. */
 #include "strategies/optimum/stretches.h"
 
+#include "strategies/optimum/bridges.h"
+
 struct open_stretch {
     uint32_t point;
     instruction_id gap;
@@ -10,14 +12,6 @@ struct open_stretch {
 void scanner_start(struct scanner *s)
 {
     s->open = arena_new(s->arena, struct open_stretch, s->model->function->value_count);
-}
-
-bool runs_as_often(const struct function *f, block_id block, struct ids others)
-{
-    double sum = 0;
-    for_each_id (other, others)
-        sum += f->blocks[other].frequency;
-    return sum <= f->blocks[block].frequency * (1 + 1e-13);
 }
 
 bool enters_held(const struct scanner *s, block_id block, value_id value)
@@ -48,7 +42,7 @@ static void end(struct scanner *s, value_id value, uint32_t point, instruction_i
 }
 
 /* One row implies another if it forces enough out of the stretches that the two share. */
-static void add_row(struct scanner *s, block_id block, uint32_t point, uint32_t needed)
+static void add_row(struct scanner *s, uint32_t point, uint32_t needed)
 {
     struct model *m = s->model;
     int64_t capacity = (int64_t)m->regs - needed, excess = s->words - capacity;
@@ -64,7 +58,7 @@ static void add_row(struct scanner *s, block_id block, uint32_t point, uint32_t 
         }
     }
     array_push(s->arena, &s->row_points, point);
-    array_push(s->arena, &m->rows, (struct row){(int32_t)capacity, block});
+    array_push(s->arena, &m->rows, (struct row){(int32_t)capacity, s->block, s->chain});
     s->last_words = s->words;
     s->last_excess = excess;
     s->fresh_words = 0;
@@ -82,7 +76,7 @@ static void scan_entry(struct scanner *s, block_id block)
     for_each_phi (phi, f, block)
         if (!s->liveness->read[phi_result(f, phi)])
             begin(s, phi_result(f, phi), 0, gap, true);
-    add_row(s, block, 0, 0);
+    add_row(s, 0, 0);
     for_each_phi (phi, f, block)
         if (!s->liveness->read[phi_result(f, phi)])
             end(s, phi_result(f, phi), 1, gap, STRETCH_ARRIVAL);
@@ -102,14 +96,14 @@ static void scan_instruction(struct scanner *s, instruction_id i, uint32_t point
     struct ids uses = uses_of(f, i);
     uint32_t read = words_read(f, i), written = words_written(f, i);
     if (instruction->early_clobber)
-        add_row(s, instruction->block, point + 1, read + written);
+        add_row(s, point + 1, read + written);
     else
-        add_row(s, instruction->block, point, read);
+        add_row(s, point, read);
     for (uint32_t u = 0; u < uses.count; u++)
         if (!dies[u])
             begin(s, uses.items[u], point + 1 + instruction->early_clobber, i + 1, false);
     if (!instruction->early_clobber)
-        add_row(s, instruction->block, point + 1, written);
+        add_row(s, point + 1, written);
     for_each_result (value, f, i)
         if (s->liveness->read[value])
             begin(s, value, point + 2, i + 1, false);
@@ -132,7 +126,7 @@ static void scan_terminator(struct scanner *s, block_id block, uint32_t point)
     }
     if (to_join)
         return;
-    add_row(s, block, point, words_read(f, i));
+    add_row(s, point, words_read(f, i));
     for_each_id (value, live_out(s->liveness, block))
         if (s->open[value].open)
             end(s, value, point + 1, i,
@@ -157,6 +151,7 @@ static void number_rows(struct scanner *s, uint32_t last_point)
 void scan_block(struct scanner *s, block_id block)
 {
     const struct function *f = s->model->function;
+    s->block = block;
     s->stretches.count = s->row_points.count = 0;
     s->words = s->fresh_words = 0;
     s->roomy_gap = NONE;

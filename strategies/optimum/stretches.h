@@ -28,8 +28,10 @@ struct scanner {
     struct arena *arena;
     const struct liveness *liveness;
     const bool *stored_late; /* of each value: a store may follow a remat of it */
+    block_id chain;          /* the first block of the chain that is being scanned */
 
     /* Of the block last scanned. */
+    block_id block;
     ARRAY(struct stretch) stretches; /* in the order of their ends */
     bool stores_move_up;      /* a store costs no more at the ends of all predecessors than here */
     instruction_id roomy_gap; /* a gap where all that is live fits, or NONE */
@@ -49,8 +51,5 @@ void scan_block(struct scanner *scanner, block_id block);
 
 /* At a join: the value has no reason to enter in a register unless it stays there. */
 bool enters_held(const struct scanner *scanner, block_id block, value_id value);
-
-/* Whether the block runs at least as often as all of `others` together. */
-bool runs_as_often(const struct function *f, block_id block, struct ids others);
 
 #endif

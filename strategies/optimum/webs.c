@@ -1,5 +1,6 @@
 #include "strategies/optimum/webs.h"
 
+#include "strategies/optimum/folding.h"
 #include "util/sparse_set.h"
 
 #include <math.h>
@@ -7,89 +8,98 @@
 
 struct grouping {
     struct arena scratch;
-    uint32_t *parent, *degree, *member_of;
-    bool *is_leaf;
+    struct folding folding;
+    uint32_t *root, *member_of; /* of each node */
+    bool *is_folded;
 };
 
-/* The root of a web is its lowest node. */
+/* The root of a web is the lowest node of its core. */
 static void connect(struct grouping *g, const struct model *m)
 {
     for (node_id node = 0; node < m->nodes.count; node++)
-        g->parent[node] = node;
-    for (uint32_t i = 0; i < m->implications.count; i++) {
-        struct implication arc = m->implications.items[i];
-        uint32_t from = union_find_root(g->parent, arc.from);
-        uint32_t to = union_find_root(g->parent, arc.to);
-        g->parent[MAX(from, to)] = MIN(from, to);
-        g->degree[arc.from]++;
-        g->degree[arc.to]++;
+        g->root[node] = node;
+    for (uint32_t i = 0; i < g->folding.core.count; i++) {
+        uint32_t from = union_find_root(g->root, g->folding.core.items[i].from);
+        uint32_t to = union_find_root(g->root, g->folding.core.items[i].to);
+        g->root[MAX(from, to)] = MIN(from, to);
     }
     for (node_id node = 0; node < m->nodes.count; node++)
-        g->parent[node] = g->parent[g->parent[node]];
-    for (uint32_t i = 0; i < m->implications.count; i++) {
-        struct implication arc = m->implications.items[i];
-        if (g->degree[arc.to] == 1)
-            g->is_leaf[arc.to] = true;
-        else if (g->degree[arc.from] == 1)
-            g->is_leaf[arc.from] = true;
+        g->root[node] = g->root[g->root[node]];
+    for (uint32_t i = g->folding.folded.count; i-- > 0;) {
+        struct folded folded = g->folding.folded.items[i];
+        g->root[folded.node] = g->root[MIN(folded.below, folded.above)];
+        g->is_folded[folded.node] = true;
     }
 }
 
-/* Counts each web's core members and leaves, then deals out the numbers. */
+/* Counts each web's core and folded members, then deals out the numbers. */
 static void number_members(struct arena *arena, struct grouping *g, struct webs *w)
 {
     const struct model *m = w->model;
     struct web *next = arena_new(&g->scratch, struct web, m->nodes.count);
     bool *meets_row = arena_new(&g->scratch, bool, m->nodes.count);
     for (node_id node = 0; node < m->nodes.count; node++) {
-        uint32_t root = g->parent[node];
+        uint32_t root = g->root[node];
         bool has_rows = m->nodes.items[node].first_row < m->nodes.items[node].end_row;
         w->count += has_rows && !meets_row[root];
         meets_row[root] |= has_rows;
-        next[root].first_leaf += !g->is_leaf[node];
+        next[root].first_folded += !g->is_folded[node];
         next[root].end++;
     }
     w->items = arena_raw(arena, struct web, w->count);
     for (uint32_t node = 0, web = 0; node < m->nodes.count; node++) {
-        struct web *at = &next[g->parent[node]];
-        g->member_of[node] = NONE;
+        struct web *at = &next[g->root[node]];
         if (meets_row[node]) {
             uint32_t first = w->member_count;
             w->largest = MAX(w->largest, at->end);
-            w->items[web++] = *at = (struct web){first, first + at->first_leaf, first + at->end, 0};
+            w->items[web++] = *at =
+                (struct web){first, first + at->first_folded, first + at->end, 0};
             w->member_count = at->end;
         }
-        if (meets_row[g->parent[node]])
-            g->member_of[node] = g->is_leaf[node] ? at->first_leaf++ : at->first++;
+        g->member_of[node] = meets_row[g->root[node]] && !g->is_folded[node] ? at->first++ : NONE;
+    }
+    for (uint32_t i = g->folding.folded.count; i-- > 0;) {
+        node_id node = g->folding.folded.items[i].node;
+        if (meets_row[g->root[node]])
+            g->member_of[node] = next[g->root[node]].first_folded++;
     }
 }
 
-static void link_members(struct arena *arena, const struct grouping *g, struct webs *w)
+static void link_cores(struct arena *arena, const struct grouping *g, struct webs *w)
 {
-    const struct model *m = w->model;
+    const struct implication *arcs = g->folding.core.items, *end = arcs + g->folding.core.count;
+    for (const struct implication *arc = arcs; arc < end; arc++)
+        if (g->member_of[arc->from] != NONE) {
+            w->neighbours[g->member_of[arc->from]].end_link++;
+            w->neighbours[g->member_of[arc->to]].end_link++;
+        }
     uint32_t link_count = 0;
-    for (uint32_t i = 0; i < w->member_count; i++) {
-        const struct node *node = &m->nodes.items[w->node[i]];
-        w->members[i] = (struct member){node->first_row, node->end_row, node->width, link_count};
-        w->link_end[i] = link_count;
-        link_count += g->is_leaf[w->node[i]] ? 0 : g->degree[w->node[i]];
+    for (union neighbours *n = w->neighbours; n < w->neighbours + w->member_count; n++) {
+        n->first_link = link_count;
+        link_count += n->end_link;
+        n->end_link = n->first_link;
     }
     w->links = arena_raw(arena, struct link, link_count);
     w->arc_cost = arena_raw(arena, int64_t, link_count / 2);
-    for (uint32_t i = 0; i < m->implications.count; i++) {
-        struct implication arc = m->implications.items[i];
-        uint32_t from = g->member_of[arc.from], to = g->member_of[arc.to];
+    for (const struct implication *arc = arcs; arc < end; arc++) {
+        uint32_t from = g->member_of[arc->from], to = g->member_of[arc->to];
         if (from == NONE)
             continue;
-        if (g->is_leaf[arc.to]) {
-            w->members[to].link = 2 * from + 1;
-        } else if (g->is_leaf[arc.from]) {
-            w->members[from].link = 2 * to;
-        } else {
-            w->arc_cost[w->arc_count] = (int64_t)(arc.cost / w->unit);
-            w->links[w->link_end[from]++] = (struct link){to, 2 * w->arc_count};
-            w->links[w->link_end[to]++] = (struct link){from, 2 * w->arc_count++ + 1};
-        }
+        w->arc_cost[w->arc_count] = (int64_t)(arc->cost / w->unit);
+        w->links[w->neighbours[from].end_link++] = (struct link){to, 2 * w->arc_count};
+        w->links[w->neighbours[to].end_link++] = (struct link){from, 2 * w->arc_count++ + 1};
+    }
+}
+
+static void link_folded(const struct grouping *g, struct webs *w)
+{
+    for (uint32_t i = 0; i < g->folding.folded.count; i++) {
+        struct folded folded = g->folding.folded.items[i];
+        if (g->member_of[folded.node] != NONE)
+            w->neighbours[g->member_of[folded.node]] = (union neighbours){
+                .below = folded.below == NONE ? webs_never(w) : g->member_of[folded.below],
+                .above = folded.above == NONE ? webs_always(w) : g->member_of[folded.above],
+            };
     }
 }
 
@@ -157,19 +167,24 @@ struct webs *webs_build(struct arena *arena, const struct model *m)
     w->model = m;
     w->unit = choose_unit(m);
     struct grouping g = {0};
-    g.parent = arena_raw(&g.scratch, uint32_t, m->nodes.count);
-    g.degree = arena_new(&g.scratch, uint32_t, m->nodes.count);
+    g.folding = fold_model(&g.scratch, m);
+    g.root = arena_raw(&g.scratch, uint32_t, m->nodes.count);
     g.member_of = arena_raw(&g.scratch, uint32_t, m->nodes.count);
-    g.is_leaf = arena_new(&g.scratch, bool, m->nodes.count);
+    g.is_folded = arena_new(&g.scratch, bool, m->nodes.count);
     connect(&g, m);
     number_members(arena, &g, w);
     w->node = arena_raw(arena, node_id, w->member_count);
     w->members = arena_raw(arena, struct member, w->member_count);
-    w->link_end = arena_raw(arena, uint32_t, w->member_count);
-    for (node_id node = 0; node < m->nodes.count; node++)
-        if (g.member_of[node] != NONE)
-            w->node[g.member_of[node]] = node;
-    link_members(arena, &g, w);
+    w->neighbours = arena_new(arena, union neighbours, w->member_count);
+    for (node_id id = 0; id < m->nodes.count; id++) {
+        const struct node *node = &m->nodes.items[id];
+        if (g.member_of[id] == NONE)
+            continue;
+        w->node[g.member_of[id]] = id;
+        w->members[g.member_of[id]] = (struct member){node->first_row, node->end_row, node->width};
+    }
+    link_cores(arena, &g, w);
+    link_folded(&g, w);
     number_strands(arena, &g, w);
     price_members(arena, &g, w);
     arena_free(&g.scratch);

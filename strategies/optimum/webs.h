@@ -14,13 +14,23 @@
 
 struct member {
     uint32_t first_row, end_row, width;
-    uint32_t link; /* a leaf's link, or the first of a core member's in `links` */
 };
 
-/* A leaf has one implication, so it needs no flow: its cost folds into its neighbour's. */
+/* Its core comes first. Each folded member comes after the two that it is folded into. */
 struct web {
-    uint32_t first, first_leaf, end;
+    uint32_t first, first_folded, end;
     uint32_t strands; /* how many home slots its values have */
+};
+
+/* Of a folded member; see folding.h. Where it has none below, that is `webs_never`, and where it
+ * has none above, `webs_always`. Of a core member, its run of `links`. */
+union neighbours {
+    struct {
+        uint32_t below, above;
+    };
+    struct {
+        uint32_t first_link, end_link;
+    };
 };
 
 /* One end of an implication between core members. */
@@ -34,7 +44,7 @@ struct webs {
     uint32_t count, member_count, arc_count;
     struct web *items;
     struct member *members;
-    uint32_t *link_end; /* of each core member */
+    union neighbours *neighbours; /* of each member */
     struct link *links;
     int64_t *arc_cost; /* of each implication between core members */
     uint32_t *strand;  /* of each member: which of its web's home slots, from 0 */
@@ -46,15 +56,17 @@ struct webs {
     uint32_t largest;  /* the most members of one web */
 };
 
-/* A leaf's `link` is twice its neighbour, plus 1 if the neighbour implies it. */
-static inline uint32_t leaf_neighbour(const struct member *leaf)
+/* Two numbers after the members', for one that is always 0 and one that is always 1. */
+enum { WEBS_EXTRA = 2 };
+
+static inline uint32_t webs_never(const struct webs *webs)
 {
-    return leaf->link >> 1;
+    return webs->member_count;
 }
 
-static inline bool leaf_is_implied(const struct member *leaf)
+static inline uint32_t webs_always(const struct webs *webs)
 {
-    return leaf->link & 1;
+    return webs->member_count + 1;
 }
 
 struct webs *webs_build(struct arena *arena, const struct model *model);

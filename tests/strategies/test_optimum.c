@@ -117,6 +117,26 @@ TEST(optimal_agrees_with_an_exhaustive_search)
     assert_true(compared >= (seeds.end - seeds.first) / 3);
 }
 
+/* Frequencies that are a little off break every bridge, and move the optimum as little. */
+TEST(bridges_keep_the_optimum)
+{
+    struct seeds seeds = test_seeds(40);
+    for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
+        struct arena arena = {0};
+        struct shape shape = {6 + (uint32_t)seed % 20, 60, 8, 2,
+                              1 + (seed % 4 == 0),     2,  3, seed % 7 == 0};
+        struct function *f = generate_function(seed, &shape);
+        struct request r =
+            request_for(&arena, f, MAX(least_regs(f, NULL), 5), (enum remat_level)(seed % 3));
+        struct outcome bridged = run(&r, "optimal:seconds=0");
+        for_each_block (block, f)
+            f->blocks[block].frequency *= 1 + 1e-10 * block;
+        struct outcome plain = run(&r, "optimal:seconds=0");
+        assert_true(fabs(bridged.cost - plain.cost) <= 1e-6 * plain.cost);
+        finish(&r);
+    }
+}
+
 /* Storing %c where it is defined costs 100. In @cold it costs 1.25, given a free register: there is
  * none unless %d gives way, for 0.25. The join needs both registers, so the phi is in memory, and
  * is filled for 1000. %c is not needed on the other path, whose store is free. */
@@ -209,6 +229,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(optimal_gives_the_known_answers),
         cmocka_unit_test(optimal_agrees_with_an_exhaustive_search),
+        cmocka_unit_test(bridges_keep_the_optimum),
         cmocka_unit_test(a_constant_is_stored_in_a_cold_block_that_has_to_make_room),
         cmocka_unit_test(no_strategy_is_below_a_bound_and_priced_is_never_above_braun_hack),
         cmocka_unit_test(priced_is_well_ahead_of_braun_hack_and_close_to_its_bound),
