@@ -14,7 +14,8 @@ const char *const schedule_names[SCHEDULE_COUNT] = {"source",
                                                     "search-no-lists",
                                                     "search-no-bisect",
                                                     "search-no-recompute",
-                                                    "search-no-hoist"};
+                                                    "search-no-hoist",
+                                                    "search-no-moves"};
 const char *const frequency_source_names[FREQUENCY_SOURCE_COUNT] = {"estimate", "profile"};
 static const char *const switch_names[] = {"off", "on"};
 static const char *const wide_names[] = {"whole", "split"};

@@ -6,7 +6,7 @@
 #include "results/store.h"
 
 /* After the search come its variants, each without one step, in the order of enum search_step. */
-enum schedule { SCHEDULE_SOURCE, SCHEDULE_PRESSURE, SCHEDULE_SEARCH, SCHEDULE_COUNT = 8 };
+enum schedule { SCHEDULE_SOURCE, SCHEDULE_PRESSURE, SCHEDULE_SEARCH, SCHEDULE_COUNT = 9 };
 enum frequency_source { FREQUENCY_ESTIMATE, FREQUENCY_PROFILE, FREQUENCY_SOURCE_COUNT };
 
 extern const char *const schedule_names[SCHEDULE_COUNT];

@@ -6,7 +6,7 @@ const struct flag configuration_flags[] = {
     {"strategy", 's', "S", "NAME, NAME:OPTION=VALUE,... or exec:COMMAND; see `list strategies`"},
     {"regs", 'k', "K", "registers: a number, or a share of the pressure such as 50%"},
     {"target", 't', "T", "a name from `list targets`, or FILE.ini (default: generic)"},
-    {"schedule", 0, "S", "source, pressure (default) or search"},
+    {"schedule", 0, "S", "source, pressure (default), search or search-no-STEP"},
     {"remat", 0, "L", "none, const (default) or cheap"},
     {"freq", 0, "F", "what strategies see: estimate (default) or profile"},
     {"wide", 0, "W", "wide values: whole (default), or split into words"},

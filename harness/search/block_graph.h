@@ -61,6 +61,9 @@ enum bisection {
 /* Halves the block again and again, so that few values cross each cut. */
 void order_by_bisection(const struct block_graph *g, uint32_t *order, enum bisection style);
 
+/* Tries so many seeded moves of an instruction to one that it shares a value with. */
+void order_by_local_moves(const struct block_graph *g, uint32_t *order, uint32_t moves);
+
 /* Moves slow instructions up, as far as there are free registers for their results. */
 void start_slow_work_early(const struct block_graph *g, uint32_t *order);
 

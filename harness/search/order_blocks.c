@@ -8,6 +8,8 @@
 /* A block is worth bisecting from this share of the function's cost, per share of its size. */
 #define WORTH_BISECTING 0.05
 
+enum { MOVES_PER_NODE = 30, MOVE_WORK_PER_INSTRUCTION = 2000 };
+
 struct contest {
     struct block_graph graph;
     uint32_t *source, *best, *trial;
@@ -45,6 +47,18 @@ static void try_bisections(struct arena *arena, struct contest *c)
         enter(c);
         try_lists(c, arena_copy(arena, c->trial, c->graph.node_count * sizeof *c->trial));
     }
+}
+
+/* A move costs the block's length, so long blocks get too few to be of use. */
+static void try_local_moves(struct contest *c, double earned)
+{
+    double count = c->graph.node_count,
+           moves = MIN(MOVES_PER_NODE * count, MOVE_WORK_PER_INSTRUCTION * earned / count);
+    if (moves < count)
+        return;
+    start_from(c, c->best);
+    order_by_local_moves(&c->graph, c->trial, (uint32_t)moves);
+    enter(c);
 }
 
 static void hide_latency(struct contest *c)
@@ -104,6 +118,8 @@ struct function *order_blocks(const struct function *f, struct analyses *analyse
             total > 0 ? c->cost * f->blocks[block].frequency / total * f->instruction_count : 0;
         if (steps & SEARCH_BISECT && earned > WORTH_BISECTING * c->graph.node_count)
             try_bisections(&arena, c);
+        if (steps & SEARCH_MOVES && c->cost > 0)
+            try_local_moves(c, earned);
         if (c->best)
             hide_latency(c);
         instruction_id first = f->blocks[block].first_non_phi;

@@ -50,26 +50,62 @@ static struct history *histories(struct arena *arena, const struct function *f)
     return seen;
 }
 
+/* Whether `i` loads one element from among those that its source loads. */
+static bool loads_element(const struct function *f, const struct function *g, instruction_id was,
+                          instruction_id i)
+{
+    uint32_t bits = operand_bits(&f->attributes[was]), words = (bits + 31) / 32,
+             skipped = (g->attributes[i].offset - f->attributes[was].offset) * 8;
+    return f->instructions[was].opcode == OP_LOAD && words_written(g, i) == words &&
+           skipped % bits == 0 && skipped / bits < words_written(f, was) / words;
+}
+
+static bool same_value(const struct function *f, const struct function *g, const uint32_t *sources,
+                       value_id old, value_id now)
+{
+    instruction_id i = g->values[now].definition, was = sources[i],
+                   split = f->values[old].definition;
+    if (words_written(g, i) == words_written(f, was))
+        return old - f->instructions[was].first_result == now - g->instructions[i].first_result;
+    if (f->instructions[split].opcode != OP_SPLIT || uses_of(f, split).count != 1 ||
+        uses_of(f, split).items[0] != f->instructions[was].first_result)
+        return false;
+    uint32_t words_before = 0;
+    for (value_id part = f->instructions[split].first_result; part < old; part++)
+        words_before += width_of(f, part);
+    return width_of(f, old) == width_of(g, now) &&
+           words_before * operand_bits(&f->attributes[was]) ==
+               (g->attributes[i].offset - f->attributes[was].offset) * 8 * width_of(g, now);
+}
+
 static bool same_work(const struct function *f, const struct function *g, const uint32_t *sources,
                       instruction_id i)
 {
     instruction_id was = sources[i];
-    struct operands old = operands_of(f, was), new = operands_of(g, i);
+    struct operands old = operands_of(f, was), now = operands_of(g, i);
+    struct attributes attributes = g->attributes[i];
+    bool element = loads_element(f, g, was, i);
+    if (element)
+        attributes.offset = f->attributes[was].offset;
     bool same = f->instructions[was].opcode == g->instructions[i].opcode &&
-                old.count == new.count &&result_count(f, was) == result_count(g, i) &&
-                words_written(f, was) == words_written(g, i) &&
-                memcmp(&f->attributes[was], &g->attributes[i], sizeof *f->attributes) == 0;
-    for (uint32_t at = 0; same && at < new.count; at++) {
-        struct operand operand = new.items[at];
-        if (operand.kind == OPERAND_VALUE) {
-            instruction_id definition = g->values[operand.id].definition;
-            operand.id += f->instructions[sources[definition]].first_result -
-                          g->instructions[definition].first_result;
-        }
-        same = operand.kind == old.items[at].kind && operand.id == old.items[at].id &&
-               operand.bits == old.items[at].bits;
+                old.count == now.count && result_count(f, was) == result_count(g, i) &&
+                (element || words_written(f, was) == words_written(g, i)) &&
+                memcmp(&f->attributes[was], &attributes, sizeof attributes) == 0;
+    for (uint32_t at = 0; same && at < now.count; at++) {
+        struct operand a = old.items[at], b = now.items[at];
+        same = a.kind == b.kind && a.bits == b.bits &&
+               (a.kind == OPERAND_VALUE ? same_value(f, g, sources, a.id, b.id) : a.id == b.id);
     }
     return same;
+}
+
+/* Between two instructions that could change it, local memory may be read any number of times. */
+static bool runs_once(const struct function *f, instruction_id i)
+{
+    uint32_t space = f->attributes[i].space;
+    return is_phi(f, i) ||
+           (instruction_effects(f, i) &
+            ~(space == SPACE_SHARED || space == SPACE_PRIVATE ? (unsigned)EFFECT_READS : 0));
 }
 
 static bool is_anchored(const struct function *f, instruction_id i)
@@ -97,7 +133,7 @@ static bool check(struct arena *arena, const struct function *f, const struct fu
         copies[was]++;
     }
     for (instruction_id i = 0; i < f->instruction_count; i++)
-        if (is_anchored(f, i) && copies[i] != 1)
+        if (runs_once(f, i) && copies[i] != 1)
             return fail(error, "after scheduling, instruction %u (%s) is there %u times", i,
                         opcode_table[f->instructions[i].opcode].name, copies[i]);
     return true;

@@ -1,6 +1,7 @@
 #include "harness/search/steps.h"
 
 #include "ir/draft.h"
+#include "ir/passes/builder.h"
 
 struct repeater {
     const struct function *f;
@@ -10,6 +11,7 @@ struct repeater {
     struct draft *draft;
     id_array sources; /* of each instruction of the draft */
     block_id block;
+    instruction_id fence; /* the block's latest instruction that may change local memory */
     id_array listed;
     /* Of each value. */
     bool *shared;         /* worth a register for the spilled values that come from it */
@@ -28,14 +30,38 @@ double repeat_price(const struct function *f, const struct prices *prices, instr
     return price * words_written(f, i);
 }
 
-/* Only arithmetic and uniform loads are repeated: a load from memory would be a fill by another
- * name. */
+/* Other lanes write shared memory only beyond a barrier, and none writes private memory. */
+static bool loads_local_memory(const struct function *f, instruction_id i)
+{
+    return f->instructions[i].opcode == OP_LOAD && instruction_effects(f, i) == EFFECT_READS &&
+           (f->attributes[i].space == SPACE_SHARED || f->attributes[i].space == SPACE_PRIVATE);
+}
+
+/* A load costs as much as the fill that it replaces, but needs no spill. */
 static bool is_repeatable(const struct function *f, instruction_id i)
 {
+    if (f->instructions[i].opcode == OP_LOAD)
+        return (is_movable(f, i) || loads_local_memory(f, i)) && !f->attributes[i].fixed &&
+               !f->instructions[i].early_clobber;
     enum opcode_class class = class_of((enum opcode)f->instructions[i].opcode, &f->attributes[i]);
     return is_movable(f, i) && result_count(f, i) == 1 && !f->instructions[i].early_clobber &&
            (class == CLASS_MOVE || class == CLASS_INTEGER || class == CLASS_FLOAT ||
             class == CLASS_CONVERT || class == CLASS_UNIFORM);
+}
+
+/* The instruction to repeat for a value: its definition, or the load that it is an element of. */
+static instruction_id producer_of(const struct function *f, value_id value)
+{
+    instruction_id i = f->values[value].definition;
+    if (f->instructions[i].opcode != OP_SPLIT || uses_of(f, i).count != 1)
+        return i;
+    instruction_id load = f->values[uses_of(f, i).items[0]].definition;
+    if (f->instructions[load].opcode != OP_LOAD || operand_bits(&f->attributes[load]) % 8)
+        return i;
+    for_each_result (part, f, i)
+        if (width_of(f, part) != words_for(operand_bits(&f->attributes[load])))
+            return i;
+    return load;
 }
 
 static bool at_hand(const struct repeater *r, value_id value)
@@ -46,10 +72,13 @@ static bool at_hand(const struct repeater *r, value_id value)
 /* What computing the value again costs, or more than `most`. */
 static double price_of(const struct repeater *r, value_id value, double most)
 {
-    instruction_id i = r->f->values[value].definition;
-    if (!is_repeatable(r->f, i) || most <= 0)
+    instruction_id i = producer_of(r->f, value);
+    if (!is_repeatable(r->f, i) || most <= 0 ||
+        (loads_local_memory(r->f, i) && (r->f->instructions[i].block != r->block || i < r->fence)))
         return most + 1;
-    double price = MAX(repeat_price(r->f, r->prices, i), r->prices->load / 8);
+    double price =
+        MAX(repeat_price(r->f, r->prices, i) / words_written(r->f, i) * width_of(r->f, value),
+            r->prices->load / 8);
     for_each_id (operand, uses_of(r->f, i))
         if (price <= most && !at_hand(r, operand))
             price += price_of(r, operand, most - price);
@@ -67,7 +96,7 @@ static void rename_operands(struct repeater *r, struct draft_instruction *instru
 static value_id repeat(struct repeater *r, value_id value)
 {
     const struct function *f = r->f;
-    instruction_id i = f->values[value].definition;
+    instruction_id i = producer_of(f, value), definition = f->values[value].definition;
     struct operands operands = operands_of(f, i);
     value_id copy = draft_value(r->draft, 1);
     r->draft->values.items[copy] = r->draft->values.items[value];
@@ -75,6 +104,8 @@ static value_id repeat(struct repeater *r, value_id value)
     instruction_id added = draft_add(r->draft, NONE, (enum opcode)f->instructions[i].opcode, &copy,
                                      1, operands.items, operands.count);
     r->draft->instructions.items[added].attributes = f->attributes[i];
+    r->draft->instructions.items[added].attributes.offset +=
+        (value - f->instructions[definition].first_result) * operand_bits(&f->attributes[i]) / 8;
     array_push(&r->draft->arena, &r->sources, i);
     struct operand *read = r->draft->instructions.items[added].operands;
     for (uint32_t at = 0; at < operands.count; at++) {
@@ -114,6 +145,7 @@ static void visit_block(struct repeater *r, const uint32_t *fills)
     const struct function *f = r->f;
     uint32_t edit = plan_first_edit(r->plan, f->blocks[r->block].first);
     r->listed = (id_array){0};
+    r->fence = 0;
     for_each_id (value, id_lists_at(&r->residency->in, r->block))
         r->held_in[value] = r->block;
     for_each_non_phi (i, f, r->block)
@@ -126,6 +158,11 @@ static void visit_block(struct repeater *r, const uint32_t *fills)
         if (is_phi(f, i))
             continue;
         rename_operands(r, &r->draft->instructions.items[i]);
+        unsigned effects = instruction_effects(f, i);
+        if (effects & (EFFECT_PINNED | EFFECT_BARRIER) ||
+            (effects & EFFECT_WRITES &&
+             (f->attributes[i].space == SPACE_SHARED || f->attributes[i].space == SPACE_PRIVATE)))
+            r->fence = i;
         for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use;
              use++)
             if (r->residency->last_read[use])
@@ -153,8 +190,12 @@ static void drop_unread(struct repeater *r, const struct liveness *liveness)
             const struct draft_instruction *instruction =
                 &draft->instructions.items[list->items[at]];
             instruction_id source = r->sources.items[list->items[at]];
-            if (!is_repeatable(f, source) || readers[instruction->results[0]] ||
-                !liveness->read[f->instructions[source].first_result]) {
+            bool read = false, was_read = false;
+            for (uint32_t result = 0; result < instruction->result_count; result++)
+                read |= readers[instruction->results[result]] > 0;
+            for_each_result (value, f, source)
+                was_read |= liveness->read[value];
+            if (!(is_movable(f, source) || is_repeatable(f, source)) || read || !was_read) {
                 list->items[--first_kept] = list->items[at];
                 continue;
             }
@@ -173,7 +214,7 @@ static void find_shared(struct repeater *r, struct arena *arena, const uint32_t 
     const struct function *f = r->f;
     uint32_t *served = arena_new(arena, uint32_t, f->value_count);
     for (value_id value = 0; value < f->value_count; value++) {
-        instruction_id i = f->values[value].definition;
+        instruction_id i = producer_of(f, value);
         if (fills[value] && is_repeatable(f, i))
             for_each_id (operand, uses_of(f, i))
                 served[operand] += 2 / uses_of(f, i).count;

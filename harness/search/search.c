@@ -50,13 +50,19 @@ static void candidate_free(struct candidate *c)
     function_free(c->f);
 }
 
-/* An instruction that now runs less often earns nothing towards those that run more often. */
+/* An instruction that now runs less often earns nothing towards those that run more often, and a
+ * load of one element is new work even if the load of the whole has gone. */
 static double added_work(const struct search *s, struct candidate *c)
 {
     const struct function *f = s->input;
     double *runs = arena_new(&c->arena, double, f->instruction_count), added = 0;
-    for (instruction_id i = 0; i < c->f->instruction_count; i++)
-        runs[c->sources[i]] += f->blocks[c->f->instructions[i].block].frequency;
+    for (instruction_id i = 0; i < c->f->instruction_count; i++) {
+        double frequency = f->blocks[c->f->instructions[i].block].frequency;
+        if (words_written(c->f, i) == words_written(f, c->sources[i]))
+            runs[c->sources[i]] += frequency;
+        else
+            added += frequency * repeat_price(c->f, &s->problem->prices, i);
+    }
     for (instruction_id i = 0; i < f->instruction_count; i++) {
         double before = f->blocks[f->instructions[i].block].frequency;
         if (runs[i] > before * (1 + 1e-9))
@@ -114,14 +120,21 @@ static bool still_spills(const struct search *s)
     return s->best->total > s->best->added && s->best->total < INFINITY;
 }
 
+static struct candidate *unchanged(const struct search *s)
+{
+    struct origins origins = {0};
+    struct function *f = draft_finish_pass(draft_from(s->input), &origins);
+    return candidate_new(NULL, f, origins.instructions);
+}
+
 /* The input, with its computations sunk under this tolerance; or NULL where none moves. */
 static struct candidate *sunk(const struct search *s, double tolerance)
 {
-    struct origins origins = {0};
-    struct function *f =
-        tolerance > 0 ? sink_instructions(s->input, s->analyses, tolerance, &origins.instructions)
-                      : draft_finish_pass(draft_from(s->input), &origins);
-    return candidate_new(NULL, f, origins.instructions);
+    if (tolerance == 0)
+        return unchanged(s);
+    uint32_t *sources = NULL;
+    struct function *f = sink_instructions(s->input, s->analyses, tolerance, &sources);
+    return candidate_new(NULL, f, sources);
 }
 
 /* The quick orders choose how much to sink. The slow ones then start from the source's order again,
@@ -134,7 +147,7 @@ static void try_orders(struct search *s)
         if (consider_ordered(s, sunk(s, tolerances[at]), SEARCH_LISTS))
             best = at;
     if (still_spills(s) && s->problem->steps & SEARCH_BISECT)
-        consider_ordered(s, sunk(s, tolerances[best]), SEARCH_ALL);
+        consider_ordered(s, sunk(s, tolerances[best]), SEARCH_LISTS | SEARCH_BISECT);
 }
 
 static void try_hoisting(struct search *s)
@@ -167,7 +180,7 @@ static bool try_recomputing(struct search *s, uint32_t sharers)
 
 static void explore(struct search *s)
 {
-    consider(s, sunk(s, 0));
+    consider(s, unchanged(s));
     try_orders(s);
     if (still_spills(s)) {
         struct arena arena = {0};
@@ -183,8 +196,10 @@ static void explore(struct search *s)
         for (size_t at = 0; at < COUNT_OF(sharers); at++)
             try_recomputing(s, sharers[at]);
     for (int round = 0; round < FINAL_ROUNDS && still_spills(s); round++)
-        if (!consider(s, ordered(s, s->best, SEARCH_ALL)))
+        if (!consider(s, ordered(s, s->best, SEARCH_LISTS | SEARCH_BISECT)))
             break;
+    if (still_spills(s) && s->problem->steps & SEARCH_MOVES)
+        consider(s, ordered(s, s->best, SEARCH_MOVES));
 }
 
 struct function *search_schedule(const struct function *f, const struct search_problem *problem,

@@ -12,7 +12,8 @@ enum search_step {
     SEARCH_BISECT = 4,
     SEARCH_RECOMPUTE = 8, /* never at REMAT_NONE */
     SEARCH_HOIST = 16,
-    SEARCH_ALL = 31,
+    SEARCH_MOVES = 32,
+    SEARCH_ALL = 63,
 };
 
 struct search_problem {

@@ -37,8 +37,8 @@ struct function *order_blocks(const struct function *f, struct analyses *analyse
                               const struct search_problem *problem, unsigned steps,
                               uint32_t **sources);
 
-/* Computes values again where a plan fills them, if that is cheaper and their operands are in
- * registers, or would serve `sharers` or more spilled values if they were. */
+/* Computes or loads values again where a plan fills them, if that is cheaper and their operands are
+ * in registers, or would serve `sharers` or more spilled values if they were. */
 struct function *recompute_fills(const struct check *planned, const struct residency *residency,
                                  const struct prices *prices, uint32_t sharers, uint32_t **sources);
 

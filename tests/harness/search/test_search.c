@@ -94,6 +94,34 @@ TEST(addresses_are_computed_again_from_their_base_and_paid_for)
     assert_near(search_text(text, 3, REMAT_NONE).after, 4);
 }
 
+TEST(a_value_is_loaded_again_only_while_its_memory_is_the_same)
+{
+    /* %b must leave its register for %x and %y. A spill and a fill cost 2, and a second load 1. */
+    static const struct {
+        const char *load, *between;
+        double cost;
+    } cases[] = {
+        {"%b = load 0 space=shared", "store 0, %x", 1},
+        {"%b = load 0 space=shared", "store 0, %x space=shared", 2},
+        {"%b = load 0 space=shared", "barrier", 2},
+        {"%b = load 0 space=shared access=volatile", "store 0, %x", 2},
+        {"%b = load 0 binding=1", "store 0, %x", 2},
+        {"%w:2 = load 0 binding=1 access=readonly\n%a, %b = split %w\nstore 8, %a", "barrier", 1},
+    };
+    for (size_t at = 0; at < COUNT_OF(cases); at++) {
+        struct arena arena = {0};
+        const char *text = arena_printf(
+            &arena,
+            "function f {\n@e\n%s\nstore 4, %%b\n%%x = load 12\n%%y = load 16\nstore %%x, %%y\n"
+            "%s\nstore 20, %%b\nret\n}",
+            cases[at].load, cases[at].between);
+        struct outcome outcome = search_text(text, 2, REMAT_CONST);
+        assert_near(outcome.before, 2);
+        assert_near(outcome.after + outcome.added, cases[at].cost);
+        arena_free(&arena);
+    }
+}
+
 TEST(a_matrix_multiply_is_tiled)
 {
     enum { SIDE = 8, REGS = 24 };
@@ -138,7 +166,11 @@ static struct function *random_memory_program(struct arena *arena, uint64_t seed
             buffer_printf(&text, "jmp @b%u\n@b%u\n", step, step);
         else if (kind < 4)
             buffer_printf(&text, "store %u, %%v%u space=%s\n", address, a, space);
-        else if (kind < 8)
+        else if (kind == 4) {
+            buffer_printf(&text, "%%w%u:2 = load %u space=%s bits=%u\n%%v%u, %%v%u = split %%w%u\n",
+                          step, address, space, 16U << step % 2, count, count + 1, step);
+            count += 2;
+        } else if (kind < 8)
             buffer_printf(&text, "%%v%u = load %u space=%s\n", count++, address, space);
         else if (kind < 12)
             buffer_printf(&text, "%%v%u = iadd %%v%u, %u\n", count++, a / 8, step);
@@ -220,6 +252,23 @@ TEST(the_order_check_refuses_a_moved_lost_or_changed_instruction)
                    (uint32_t[]){0, 1, 2, 3}, "(ret) does other work");
 }
 
+TEST(the_order_check_takes_a_load_of_the_right_element_only)
+{
+    struct function *f = function_from_text(
+        "function f {\n@e\n%w:2 = load 0 access=readonly\n%a, %b = split %w\nret %b\n}");
+    for (unsigned offset = 0; offset <= 8; offset += 2) {
+        struct arena arena = {0};
+        struct function *g = function_from_text(arena_printf(
+            &arena, "function f {\n@e\n%%b = load 0 access=readonly offset=%u\nret %%b\n}",
+            offset));
+        struct error error;
+        assert_int_equal(check_schedule(f, g, (uint32_t[]){0, 2}, &error), offset == 4);
+        function_free(g);
+        arena_free(&arena);
+    }
+    function_free(f);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -227,6 +276,8 @@ int main(void)
         cmocka_unit_test(a_computation_sinks_past_a_crowded_block),
         cmocka_unit_test(a_sum_is_hoisted_above_a_crowded_block),
         cmocka_unit_test(addresses_are_computed_again_from_their_base_and_paid_for),
+        cmocka_unit_test(a_value_is_loaded_again_only_while_its_memory_is_the_same),
+        cmocka_unit_test(the_order_check_takes_a_load_of_the_right_element_only),
         cmocka_unit_test(a_matrix_multiply_is_tiled),
         cmocka_unit_test(searched_programs_compute_the_same_and_cost_less),
         cmocka_unit_test(the_order_check_refuses_what_could_be_told_apart),
