@@ -144,7 +144,7 @@ static void scan(struct search *search, struct bytes file, bool inflated)
         uint64_t offset = (uint64_t)(rest.data - file.data);
         uint32_t symbol = inflated ? NONE : interner_find(&search->offsets, &offset, sizeof offset);
         const char *name = search->fallback;
-        if (symbol != NONE)
+        if (symbol < search->symbols.count)
             name = search->symbols.items[symbol];
         else if (string.data)
             name = arena_substring(search->arena, string.data, string.size);

@@ -12,7 +12,7 @@ hash_of() {
 
 echo '#include "util/embedded.h"'
 echo "const char spillbench_version[] = \"$version\";"
-echo "const char import_code_hash[] = \"$(hash_of util ir corpus)\";"
+echo "const char import_code_hash[] = \"$(hash_of util ir corpus harness/sweep harness/measure/interpreter)\";"
 echo "const char cell_code_hash[] = \"$(hash_of util ir corpus strategies harness)\";"
 n=0
 for file; do

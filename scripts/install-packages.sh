@@ -8,9 +8,9 @@ packages_of() {
     build) echo gcc libc6-dev make pkgconf python3 libsqlite3-dev sqlite3 libcsv-dev libinih-dev \
         libxxhash-dev zlib1g-dev libcjson-dev libgsl-dev coinor-libclp-dev coinor-libcbc-dev \
         spirv-headers libvulkan-dev spirv-tools glslang-tools gnuplot-nox fonts-dejavu-core ;;
-    test) echo libcmocka-dev python3-pytest git ;;
+    test) echo libcmocka-dev python3-pytest git locales ;;
     test-all) echo chromium chromium-driver python3-selenium texlive-latex-base \
-        texlive-latex-recommended poppler-utils slurm-wlm munge parallel clang dpkg-dev ;;
+        texlive-latex-recommended poppler-utils slurm-wlm munge parallel clang dpkg-dev man-db ;;
     peers) echo llvm-14 mesa-vulkan-drivers ;;
     corpus) echo dpkg ;;
     lint) echo git clang-format clang-tidy shellcheck mypy libcmocka-dev ;;

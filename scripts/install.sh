@@ -1,13 +1,15 @@
 #!/bin/sh
-# Installs the program, the header for plugins, the pkg-config file, the man page and the examples.
+# Installs the program, the header for plugins, the pkg-config file, the man page and the manual.
 # Usage: install.sh BUILD VERSION PREFIX [DESTDIR]
 set -eu
 build=$1 version=$2 prefix=$3 root=${4-}$3
 umask 022
 
 install -D -m 755 "$build/spillbench" "$root/bin/spillbench"
-install -D -m 644 -t "$root/share/doc/spillbench/examples" examples/*.*
-install -D -m 644 -t "$root/share/doc/spillbench" docs/*.md
+# The manual keeps its folders, and so its links.
+{ find . -maxdepth 1 -name '*.md' && find docs examples -type f; } | while read -r file; do
+    install -D -m 644 "$file" "$root/share/doc/spillbench/$file"
+done
 install -D -m 755 scripts/slurm-sweep.sh "$root/bin/spillbench-slurm"
 mkdir -p "$root/include" "$root/share/pkgconfig" "$root/share/man/man1"
 

@@ -28,8 +28,18 @@ static char *next_line(char *line, int size, void *stream)
         return NULL;
     memcpy(line, reading->next, length);
     line[length] = '\0';
+    /* Text copied from a web page has no-break spaces. */
+    for (char *space = line; (space = strstr(space, "\xc2\xa0"));)
+        memset(space, ' ', 2);
     reading->next += length + (reading->next[length] == '\n');
     return line;
+}
+
+static const char *unquoted(struct arena *arena, const char *value)
+{
+    const char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
+    return closing && !closing[1] ? arena_substring(arena, value + 1, strlen(value) - 2)
+                                  : arena_string(arena, value);
 }
 
 static int add_entry(void *user, const char *section, const char *key, const char *value)
@@ -38,7 +48,7 @@ static int add_entry(void *user, const char *section, const char *key, const cha
     struct arena *arena = reading->arena;
     string_array trimmed = text_split(arena, section, "");
     struct ini_entry entry = {trimmed.count ? trimmed.items[0] : "", arena_string(arena, key),
-                              arena_string(arena, value), reading->line};
+                              unquoted(arena, value), reading->line};
     array_push(arena, reading->entries, entry);
     return 1;
 }

@@ -13,8 +13,9 @@ struct ini_entry {
 
 typedef ARRAY(struct ini_entry) ini_entries;
 
-/* Reads text as people save it; `path` is for messages. Indentation means nothing, a comment
- * starts with `#` or `;` at a line's start or after a space, and a line may have 64 KiB. */
+/* Reads text as people save it; `path` is for messages. Indentation and quotes around a
+ * value mean nothing, a comment starts with `#` or `;` at a line's start or after a space, and a
+ * line may have 64 KiB. */
 bool ini_read(struct arena *arena, const char *path, struct bytes raw, ini_entries *entries,
               struct error *error);
 

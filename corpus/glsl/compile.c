@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 #define COMMON_FLAGS \
@@ -192,11 +193,39 @@ static bool try_compiling(struct attempt *attempt, struct bytes *module, struct 
     return done;
 }
 
+/* Unlike the other keys of a sidecar, a macro's name has a letter case. In the wrong one it would
+ * do nothing, in silence. */
+static bool check_define(const struct glsl_sources *sources, const struct setting *define,
+                         struct failure *failure)
+{
+    const char *other = NULL;
+    size_t length = strlen(define->key);
+    for (uint32_t i = 0; i < sources->list.count; i++) {
+        for (const char *at = sources->list.items[i].text; *at;
+             at += MAX(word_length(at), (size_t)1)) {
+            if (starts_with_word(at, define->key))
+                return true;
+            if (word_length(at) == length && strncasecmp(at, define->key, length) == 0)
+                other = at;
+        }
+    }
+    if (!other)
+        return true;
+    error_set(&failure->error, define->file, define->line, "the shader has '%.*s', not '%s'",
+              (int)length, other, define->key);
+    return failure_because(failure, "invalid sidecar", NULL);
+}
+
 /* Nothing in a text says which API it is for, so Vulkan is tried and then OpenGL. Where both fail,
  * the one that got further has the error that the user means. */
 bool glsl_compile(const struct glsl_sources *sources, const struct glsl_request *request,
                   struct bytes *module, struct failure *failure)
 {
+    /* A define of the command line is for many shaders. */
+    for (uint32_t i = 0; i < request->defines.count; i++)
+        if (request->defines.items[i].file &&
+            !check_define(sources, &request->defines.items[i], failure))
+            return false;
     struct glsl_version version = version_of(sources->list.items[0].text, request->version);
     for (uint32_t i = 1; i < sources->part_count; i++)
         version.number =

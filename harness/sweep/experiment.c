@@ -89,12 +89,6 @@ static void add_setting(struct arena *arena, struct study_setting setting, setti
     }
 }
 
-static const char *unquoted(struct arena *arena, const char *value)
-{
-    const char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
-    return closing && !closing[1] ? arena_substring(arena, value + 1, strlen(value) - 2) : value;
-}
-
 bool experiment_read(struct arena *arena, const char *path, struct bytes text,
                      setting_array *settings, struct error *error)
 {
@@ -109,7 +103,7 @@ bool experiment_read(struct arena *arena, const char *path, struct bytes text,
         const char *name = setting_name(arena, entry, error);
         if (!name)
             return fail_at(error, path, entry->line, "%s", error->message);
-        const char *value = unquoted(arena, entry->value);
+        const char *value = entry->value;
         if (!text_split(arena, value, ",").count)
             return fail_at(error, path, entry->line, "%s has no value", name);
         if (!settings_have(&given, name) || !strcmp(name, "plugin"))

@@ -66,16 +66,16 @@ bool store_find_import(struct store *store, struct arena *arena, const char *key
     return sql_end(store, error);
 }
 
+/* A function that is there keeps its cells, and takes the newer text for its source lines. */
 static row_id put_function(struct store *store, const struct stored_function *function)
 {
-    row_id id =
-        sql_run(store, "SELECT id FROM functions WHERE identity = ?", "t", function->identity);
-    return id ? id
-              : sql_run(store,
-                        "INSERT INTO functions(identity, {facts @}, sidecar, sir_size, sir) "
-                        "VALUES(?, {facts ?}, ?, ?, ?) RETURNING id",
-                        "tFtub", function->identity, function->facts, function->sidecar,
-                        (uint32_t)function->sir.size, function->sir.compressed);
+    return sql_run(store,
+                   "INSERT INTO functions(identity, {facts @}, sidecar, sir_size, sir) "
+                   "VALUES(?, {facts ?}, ?, ?, ?) ON CONFLICT(identity) DO UPDATE "
+                   "SET ({facts @}, sir_size, sir) = "
+                   "({facts excluded.@}, excluded.sir_size, excluded.sir) RETURNING id",
+                   "tFtub", function->identity, function->facts, function->sidecar,
+                   (uint32_t)function->sir.size, function->sir.compressed);
 }
 
 bool store_put_import(struct store *store, struct stored_file *file, struct error *error)

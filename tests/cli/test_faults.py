@@ -1,4 +1,4 @@
-"""Sweeps under kills, full disks and each other. KILLS=200 in the environment kills more often."""
+"""Sweeps under kills, full disks and each other. `make test-kills` kills more often."""
 
 import os
 import random
@@ -14,38 +14,18 @@ from pathlib import Path
 import pytest
 from sweeps import STRAIGHT, column, results
 
-KILLS = int(os.environ.get("KILLS", "4"))
+KILLS = int(os.environ.get("KILLS", "10"))
 
 
 class Sweep:
     """A sweep that is long enough to interrupt, with the rows and time of an unbroken one."""
 
     def __init__(self, program, folder):
-        subprocess.run(
-            [
-                program,
-                "generate",
-                "--count",
-                "24",
-                "--blocks",
-                "20",
-                "--instructions",
-                "1500",
-                "-o",
-                folder / "made",
-            ],
-            check=True,
-        )
-        self.command = [
-            program,
-            "run",
-            folder / "made",
-            "--regs",
-            "10..24:2",
-            "--jobs",
-            "2",
-            "--no-execute",
-        ]
+        shape = ["--count=12", "--blocks=20", "--instructions=1000"]
+        subprocess.run([program, "generate", *shape, "-o", folder / "made"], check=True)
+        inputs = [folder / "made", "data/histogram.comp"]  # which starts the tools of import
+        self.command = [program, "run", *inputs, "--regs=10..24:2", "--jobs=2", "--no-execute"]
+        self.command += ["--strategy=braun-hack,hack-thesis,linear-scan,everywhere"]
         start = time.monotonic()
         self.finish(folder / "whole.db")
         self.seconds = time.monotonic() - start
@@ -86,7 +66,8 @@ def wait_until(condition):
 
 
 def kill_worker(leader):
-    for worker in [member for member in living_members(leader) if member != leader][:1]:
+    """Or a tool that a worker runs."""
+    for worker in sorted(set(living_members(leader)) - {leader})[-1:]:
         os.kill(worker, signal.SIGKILL)
 
 
@@ -95,6 +76,7 @@ BLOWS = [
     lambda leader: os.killpg(leader, signal.SIGINT),
     kill_worker,
     lambda leader: os.killpg(leader, signal.SIGKILL),
+    lambda leader: os.killpg(leader, signal.SIGTERM),
 ]
 
 
@@ -122,19 +104,7 @@ def test_a_killed_sweep_resumes_to_the_unbroken_one(sweep, tmp_path, moment):
 
 def test_a_command_dies_with_the_sweep_and_ctrl_c_keeps_what_was_done(program, tmp_path):
     (tmp_path / "slow.sh").write_text(": > started; sleep 100 | cat\n")
-    command = [
-        program,
-        "run",
-        STRAIGHT,
-        "-k",
-        "3",
-        "-j",
-        "1",
-        "-s",
-        "braun-hack",
-        "-s",
-        "exec:sh slow.sh",
-    ]
+    command = [program, "run", STRAIGHT, "-k3", "-j1", "-sbraun-hack", "-sexec:sh slow.sh"]
     process = subprocess.Popen(command, cwd=tmp_path, start_new_session=True)
     wait_until((tmp_path / "started").exists)
     os.killpg(process.pid, signal.SIGINT)

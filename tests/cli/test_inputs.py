@@ -106,7 +106,15 @@ def test_the_command_line_overrides_the_sidecar(spillbench, put):
     assert {"9.5", "0.75"} <= set(re.findall(r"[\d.]+", done.stdout))
 
 
-@pytest.mark.parametrize("text", ["\n[constant]\n3 = 1", "\n[constants]\n3 = fast", "\n\n3 = 1"])
+def test_a_sidecar_as_people_type_it(spillbench, put):
+    put("a.frag", SCALE)
+    put("a.frag.ini", '\ufeff[Constants]\r\n\u00a0gain\u00a0=\u00a0"7.5" ; copied\r\n')
+    assert ", 7.5 " in spillbench("import", "a.frag").stdout
+
+
+@pytest.mark.parametrize(
+    "text", ["\n[constant]\n3 = 1", "\n[constants]\n3 = fast", "\n\n3 = 1", "\n[defines]\ngain = 2"]
+)
 def test_a_wrong_sidecar_is_refused_with_its_line(spillbench, put, text):
     put("a.frag", SCALE)
     put("a.frag.ini", text)
@@ -206,6 +214,7 @@ def test_bad_inputs_do_not_stop_the_rest(put, rows, module, tmp_path):
         "empty.spv": (b"", "magic number"),
         "matrix.spv": (cooperative, "cooperative matrices"),
         "a.spvasm": ("\nOpNonsense\n", "a.spvasm:2: "),
+        "empty.spvasm": ("", "Missing assembly text"),
         "a.foz": ("text", "not a Fossilize archive"),
         "a.shader_test": ("[test]\n", "no section holds GLSL"),
         "a.glsl": (SCALE, "which stage"),

@@ -3,6 +3,7 @@
 import csv
 import os
 import pty
+import re
 import shutil
 import subprocess
 
@@ -192,3 +193,41 @@ def test_a_row_says_whether_the_shader_wrote_anything(spillbench, db, tmp_path, 
     (tmp_path / "a.comp.ini").write_text(f"[push]\n0 = u32 {bound}\n")
     spillbench("run", "a.comp", *ONE)
     assert column(db, "SELECT wrote_output FROM results") == [wrote]
+
+
+def test_a_new_comment_keeps_the_cells_and_moves_the_lines(spillbench, db, tmp_path):
+    shader = "#version 450\nlayout(location = 0) out vec4 c;\nvoid main() { c = gl_FragCoord; }\n"
+    (tmp_path / "a.frag").write_text(shader)
+    spillbench("run", "a.frag", "-s", "braun-hack", "-k", "8")
+    (tmp_path / "a.frag").write_text("// new\n" + shader)
+    assert "0 measured now" in spillbench("run", "a.frag", "-s", "braun-hack", "-k", "8").stdout
+    [cell] = column(db, "SELECT id FROM results")
+    assert "line=4" in spillbench("import", "--cell", cell).stdout
+
+
+def test_a_locale_with_a_decimal_comma_changes_nothing(spillbench, tmp_path):
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de"], check=True)
+    german = {**os.environ, "LOCPATH": str(tmp_path), "LC_ALL": "de"}
+    assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=german) == b"1,0"
+    shown = []
+    for name, environment in {"c.db": os.environ, "de.db": german}.items():
+        axes = ["-k", "62.5%,80%", "-s", "braun-hack,everywhere", "--timeout", "30.5"]
+        spillbench("run", "post-processing/tone-map.frag", *axes, "--db", name, env=environment)
+        spillbench("plot", "pressure", "--db", name, env=environment)
+        plot = re.findall(r" d='[^']*'", (tmp_path / "pressure.svg").read_text())
+        table = spillbench("table", "ranking", "-f", "csv", "--db", name, env=environment).stdout
+        shown.append((results(tmp_path / name), plot, table))
+    assert shown[0] == shown[1] and all(shown[0])
+
+
+@pytest.mark.parametrize("folder", ["two words", "déjà", "-dash", "file:x?y#z%20", "it's"])
+def test_any_name_serves_as_a_path(spillbench, tmp_path, root, folder):
+    shutil.copytree(CASES, tmp_path / folder)
+    shutil.copy(root / "ir/targets/generic.ini", tmp_path / folder / "target.ini")
+    (tmp_path / folder / "e.ini").write_text(
+        "[corpus]\npath = straight-line.sir\n[axes]\ntarget = target.ini\n"
+    )
+    spillbench("run", f"--experiment={folder}/e.ini", f"--db={folder}/a.db", *ONE)
+    rows = query(tmp_path / folder / "a.db", "SELECT shader, application, traffic FROM results")
+    assert rows == [(f"{folder}/straight-line.sir", folder, 4)]
+    assert "1 equal" in spillbench("reproduce", "--", f"{folder}/a.db").stdout
