@@ -26,6 +26,7 @@
     X(unroll, "unsaid always never", "on a loop header's terminator, during import: what its source asks for") \
     X(early, NULL, "1 if no result may overlap an operand") \
     X(fixed, NULL, "1 plus the first register of the results or, without results, of the operands, which lie side by side") \
+    X(linear, TEXT_ATTRIBUTE, "on a terminator: the @block that a wave goes on to, whatever its lanes do") \
     X(file, TEXT_ATTRIBUTE, "the source file") \
     X(line, NULL, "the source line")
 

@@ -52,12 +52,16 @@ enum remat_level { REMAT_NONE, REMAT_CONST, REMAT_CHEAP, REMAT_NEVER };
 
 enum register_class { REGISTER_VECTOR, REGISTER_SCALAR, REGISTER_CLASS_COUNT };
 
+/* Where a value lives on a target with two files. A mask has a bit for each lane, in scalar
+ * registers. */
+enum value_class { VALUE_UNSAID, VALUE_VECTOR, VALUE_SCALAR, VALUE_MASK };
+
 struct value {
     instruction_id definition;
     uint16_t width;         /* the registers that it takes, of 32 bits each */
     uint16_t padding;       /* how many of those a target's alignment added */
     uint8_t remat;          /* the least enum remat_level that allows its remat */
-    uint8_t register_class; /* enum register_class */
+    uint8_t register_class; /* enum value_class */
 };
 
 struct function {

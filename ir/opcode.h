@@ -18,7 +18,9 @@
     X(SCRATCH, "scratch")   \
     X(TEXTURE, "texture")   \
     X(SUBGROUP, "subgroup") \
-    X(BRANCH, "branch")
+    X(BRANCH, "branch") \
+    X(SCALAR, "scalar") \
+    X(LANE, "lane")
 
 enum opcode_class {
 #define X(id, name) CLASS_##id,

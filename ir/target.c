@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-const char *const occupancy_limit_names[] = {"the hardware", "registers", "workgroup size",
+const char *const occupancy_limit_names[] = {"the hardware", "registers", "scalar registers", "workgroup size",
                                              "shared memory"};
 
 bool target_allows(const struct target *target, uint32_t regs, struct error *error)
@@ -45,9 +45,19 @@ static void cap_by_groups(struct occupancy *occupancy, double groups, double wav
 struct occupancy target_occupancy(const struct target *target, const struct function *f,
                                   uint32_t regs_used)
 {
+    return two_file_occupancy(target, f, regs_used, 0);
+}
+
+struct occupancy two_file_occupancy(const struct target *target, const struct function *f,
+                                    uint32_t regs_used, uint32_t scalar_regs_used)
+{
     uint32_t waves = occupancy_step_of(&target->registers, regs_used).waves;
     bool most = waves == target->registers.steps.items[0].waves;
     struct occupancy occupancy = {waves, most ? LIMIT_HARDWARE : LIMIT_REGISTERS};
+    if (has_two_files(target) && occupancy_step_of(&target->scalars, scalar_regs_used).waves < waves) {
+        waves = occupancy_step_of(&target->scalars, scalar_regs_used).waves;
+        occupancy = (struct occupancy){waves, LIMIT_SCALAR_REGISTERS};
+    }
 
     const struct function_attributes *about = &f->about;
     double threads = (double)MAX(about->workgroup_x, 1) * MAX(about->workgroup_y, 1) *

@@ -34,6 +34,8 @@ struct target {
     struct bytes text; /* all that it was read from, for cache keys */
 
     struct register_file registers;
+    struct register_file scalars; /* its budget is 0 where the target has one register file */
+    bool scalar_floats;           /* the scalar unit computes with floats */
     uint32_t early_classes; /* a bit for each opcode class whose results may not overlap operands */
     uint32_t output_register; /* where the operands of `ret` leave from, or NONE for anywhere */
 
@@ -59,6 +61,11 @@ bool target_parse(struct arena *arena, const char *name, struct bytes text, stru
 
 string_array builtin_target_names(struct arena *arena);
 
+static inline bool has_two_files(const struct target *target)
+{
+    return target->scalars.budget > 0;
+}
+
 /* Refuses a k above the target's budget. */
 bool target_allows(const struct target *target, uint32_t regs, struct error *error);
 
@@ -68,7 +75,7 @@ bool target_allows(const struct target *target, uint32_t regs, struct error *err
 /* The k at the top of each occupancy step, rising. Empty for a target that sets no budget. */
 id_array target_budgets(struct arena *arena, const struct target *target);
 
-enum occupancy_limit { LIMIT_HARDWARE, LIMIT_REGISTERS, LIMIT_WORKGROUP, LIMIT_SHARED_MEMORY };
+enum occupancy_limit { LIMIT_HARDWARE, LIMIT_REGISTERS, LIMIT_SCALAR_REGISTERS, LIMIT_WORKGROUP, LIMIT_SHARED_MEMORY };
 extern const char *const occupancy_limit_names[LIMIT_SHARED_MEMORY + 1];
 
 struct occupancy {
@@ -82,5 +89,8 @@ struct occupancy_step occupancy_step_of(const struct register_file *file, uint32
 /* The waves that the registers allow, capped by the function's workgroup and shared memory. */
 struct occupancy target_occupancy(const struct target *target, const struct function *f,
                                   uint32_t regs_used);
+/* The same for two register files. */
+struct occupancy two_file_occupancy(const struct target *target, const struct function *f,
+                                    uint32_t regs_used, uint32_t scalar_regs_used);
 
 #endif

@@ -82,11 +82,11 @@ READER(read_switch)
 
 READER(read_steps)
 {
-    struct register_file *file = &reading->target.registers;
+    struct register_file *file = field_of(reading, key);
     string_array numbers = text_split(reading->arena, value, SEPARATORS ":");
     if (!numbers.count || numbers.count % 2)
         return fail(error, "expected pairs of registers:waves, such as 32:16, 64:8");
-    reading->pool = file->steps.count = 0;
+    file->steps.count = 0;
     struct occupancy_step last = {0, NONE}, step;
     for (uint32_t n = 0; n < numbers.count; n += 2, last = step) {
         if (!whole_number(numbers.items[n], 1, MAX_REGS, &step.regs, error) ||
@@ -96,6 +96,10 @@ READER(read_steps)
             return fail(error, "registers must rise and waves fall from step to step");
         array_push(reading->arena, &file->steps, step);
     }
+    if (file == &reading->target.scalars)
+        file->budget = last.regs;
+    else
+        reading->pool = 0;
     return true;
 }
 
@@ -142,14 +146,14 @@ static bool read_timing(struct reading *reading, uint32_t class, const char *val
 #define AT(field) offsetof(struct reading, field)
 
 static const char *const sections[] = {"timing", "target", "registers",
-                                       "core",   "prices", "frequency"};
+                                       "core",   "prices", "frequency", "scalar"};
 enum { SECTION_TIMING };
 enum { KEY_BASE, KEY_BUDGET, KEY_OCCUPANCY, KEY_POOL, KEY_GRANULE, KEY_MAX_WAVES };
 
 static const struct key keys[] = {
     [KEY_BASE] = {"base", "target", NULL, 0, 0, 0},
     [KEY_BUDGET] = {"budget", "registers", read_count, AT(target.registers.budget), 1, MAX_REGS},
-    [KEY_OCCUPANCY] = {"occupancy", "registers", read_steps, 0, 0, 0},
+    [KEY_OCCUPANCY] = {"occupancy", "registers", read_steps, AT(target.registers), 0, 0},
     [KEY_POOL] = {"pool", "registers", read_count, AT(pool), 1, MAX_REGS},
     [KEY_GRANULE] = {"granule", "registers", read_count, AT(granule), 1, MAX_REGS},
     [KEY_MAX_WAVES] = {"max_waves", "registers", read_count, AT(max_waves), 1, MAX_WAVES},
@@ -157,6 +161,8 @@ static const struct key keys[] = {
     {"aligned", "registers", read_switch, AT(target.registers.aligned), 0, 0},
     {"early_clobber", "registers", read_classes, 0, 0, 0},
     {"output_register", "registers", read_count, AT(target.output_register), 0, MAX_REGS - 1},
+    {"scalar_occupancy", "scalar", read_steps, AT(target.scalars), 0, 0},
+    {"scalar_floats", "scalar", read_switch, AT(target.scalar_floats), 0, 0},
     {"lanes", "core", read_count, AT(target.lanes), 1, 1024},
     {"simds", "core", read_count, AT(target.simds), 1, 1024},
     {"shared_bytes", "core", read_count, AT(target.shared_bytes), 0, 1 << 30},

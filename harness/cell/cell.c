@@ -3,88 +3,198 @@
 #include "harness/cell/attempt.h"
 #include "util/clock.h"
 
-bool check_feasible(const struct prepared *prepared, uint32_t regs, struct error *error)
+static bool fits(const struct function *f, uint32_t regs, struct error *error)
 {
-    if (regs >= prepared->least_regs)
-        return true;
-    const struct function *f = prepared->function;
     instruction_id neediest = 0;
-    least_assignable_regs(f, &neediest);
-    return fail(error, "infeasible at k = %u: %s in @%s needs %u registers", regs,
-                opcode_table[f->instructions[neediest].opcode].name,
-                block_name(f, f->instructions[neediest].block), prepared->least_regs);
+    uint32_t least = least_assignable_regs(f, &neediest);
+    const struct attributes *attributes = &f->attributes[neediest];
+    enum opcode opcode = (enum opcode)f->instructions[neediest].opcode;
+    return regs >= least ||
+           fail(error, "infeasible at k = %u: %s in @%s needs %u registers", regs,
+                opcode == OP_OPAQUE && attributes->name ? f->texts[attributes->name]
+                                                        : opcode_table[opcode].name,
+                block_name(f, f->instructions[neediest].block), least);
 }
 
-static enum cell_status spill(struct arena *arena, const struct trial *trial, struct check *check,
-                              struct cell *cell)
+bool check_feasible(const struct prepared *prepared, uint32_t regs, struct error *error)
 {
+    return regs >= prepared->least_regs || fits(prepared->function, regs, error);
+}
+
+/* One register file of a cell on its way. */
+struct filing {
+    struct arena *arena;
+    const struct trial *trial;
+    struct cell *cell;
+    const struct register_file *file;
+    struct spilling *spilling;
+    struct check check;
+};
+
+static struct filing filing_for(struct arena *arena, const struct trial *trial, struct cell *cell,
+                                enum register_class file, uint32_t regs)
+{
+    const struct prepared *prepared = cell->prepared;
     const struct target *target = trial->configuration.target;
-    struct spilling *spilling = &cell->vector;
+    bool scalar = file == REGISTER_SCALAR;
+    struct spilling *spilling = scalar ? &cell->scalar : &cell->vector;
+    return (struct filing){arena,
+                           trial,
+                           cell,
+                           scalar ? &target->scalars : &target->registers,
+                           spilling,
+                           {.function = scalar ? prepared->wave->files[file] : prepared->function,
+                            .analyses = scalar ? prepared->scalar_analyses : prepared->analyses,
+                            .plan = &spilling->answer.plan,
+                            .regs = regs,
+                            .remat = trial->configuration.remat,
+                            .path = scalar ? "scalar plan" : "plan"}};
+}
+
+static enum cell_status ask_strategy(struct filing *filing)
+{
+    struct check *check = &filing->check;
+    struct cell *cell = filing->cell;
     struct request request = {.function = check->function,
                               .analyses = check->analyses,
-                              .arena = arena,
+                              .arena = filing->arena,
                               .regs = check->regs,
-                              .prices = target->prices,
-                              .aligned = target->registers.aligned,
+                              .prices = filing->trial->configuration.target->prices,
+                              .aligned = filing->file->aligned,
                               .remat = check->remat};
     struct attempt attempt;
-    enum cell_status status = attempt_trial(trial, &request, &attempt, &cell->why);
+    enum cell_status status = attempt_trial(filing->trial, &request, &attempt, &cell->why);
     if (status != CELL_OK)
         return status;
-    spilling->answer = attempt.answer;
-    cell->planned = true;
-    cell->analysis_ns = attempt.analysis_ns;
-    cell->strategy_ns = attempt.strategy_ns;
+    filing->spilling->answer = attempt.answer;
+    filing->spilling->planned = true;
+    cell->analysis_ns += attempt.analysis_ns;
+    cell->strategy_ns += attempt.strategy_ns;
     check->lines = attempt.lines;
-    if (!check_plan(arena, check, &spilling->residency, &cell->why))
-        return CELL_INVALID;
+    return CELL_OK;
+}
+
+static bool check_and_count(struct filing *filing)
+{
+    const struct check *check = &filing->check;
+    struct spilling *spilling = filing->spilling;
+    if (!check_plan(filing->arena, check, &spilling->residency, &filing->cell->why))
+        return false;
     const uint32_t *home_slot = get_home_slots(check->analyses);
     spilling->allocation = (struct allocation){.function = check->function,
                                                .plan = check->plan,
                                                .residency = &spilling->residency,
                                                .home_slot = home_slot,
                                                .regs = check->regs};
-    spilling->counts = plan_count(check->function, check->plan, home_slot, &target->prices, NULL);
-    return CELL_OK;
+    spilling->counts = plan_count(check->function, check->plan, home_slot,
+                                  &filing->trial->configuration.target->prices, NULL);
+    return true;
 }
 
 /* Assignment builds on the checker's residency, so finding that again is part of its time. */
-static uint64_t time_assignment(struct arena *arena, const struct check *check,
-                                const struct allocation *allocation, const struct target *target,
+static uint64_t time_assignment(struct arena *arena, const struct filing *filing,
                                 struct machine *machine)
 {
     struct arena scratch = {0};
     struct residency residency;
     struct error unused;
     uint64_t start = cpu_ns();
-    find_residency(&scratch, check, &residency, &unused);
+    find_residency(&scratch, &filing->check, &residency, &unused);
     arena_free(&scratch);
-    *machine = assign_registers(arena, allocation, &target->registers, WITH_AFFINITIES);
+    *machine = assign_registers(arena, &filing->spilling->allocation, filing->file, WITH_AFFINITIES);
     return cpu_ns() - start;
 }
 
-static bool assign(struct arena *arena, const struct trial *trial, const struct check *check,
-                   struct cell *cell)
+static bool assign(const struct filing *filing, const struct machine **assigned)
 {
-    const struct target *target = trial->configuration.target;
-    const struct allocation *allocation = &cell->vector.allocation;
-    struct machine *machine = arena_new(arena, struct machine, 1);
-    cell->assign_ns = time_assignment(arena, check, allocation, target, machine);
-    for (uint32_t run = 1; run < trial->measures.repeat; run++) {
+    struct machine *machine = arena_new(filing->arena, struct machine, 1);
+    struct error *why = &filing->cell->why;
+    uint64_t least = time_assignment(filing->arena, filing, machine);
+    for (uint32_t run = 1; run < filing->trial->measures.repeat; run++) {
         struct arena scratch = {0};
-        uint64_t ns = time_assignment(&scratch, check, allocation, target, &(struct machine){0});
-        cell->assign_ns = MIN(cell->assign_ns, ns);
+        uint64_t ns = time_assignment(&scratch, filing, &(struct machine){0});
+        least = MIN(least, ns);
         arena_free(&scratch);
     }
-    cell->machine = machine;
-    return check_machine(machine, check->plan, check->regs, target->registers.aligned,
-                         &cell->why) ||
-           fail(&cell->why, "after assignment: %s", cell->why.message);
+    filing->cell->assign_ns += least;
+    *assigned = machine;
+    return check_machine(machine, filing->check.plan, filing->check.regs, filing->file->aligned,
+                         why) ||
+           fail(why, "after assignment: %s", why->message);
+}
+
+/* Without `lines`, the strategy is asked for the plan. */
+static enum cell_status spill(struct filing *filing, const char *path,
+                              const struct plan_lines *lines)
+{
+    filing->check.path = lines ? path : filing->check.path;
+    filing->check.lines = lines;
+    enum cell_status status = lines ? CELL_OK : ask_strategy(filing);
+    return status != CELL_OK || check_and_count(filing) ? status : CELL_INVALID;
+}
+
+/* Scalars are always assigned, as their stack decides the vector k. */
+static enum cell_status spill_scalars(struct arena *arena, const struct trial *trial,
+                                      const char *path, const struct plan_lines *lines,
+                                      struct cell *cell)
+{
+    struct filing filing =
+        filing_for(arena, trial, cell, REGISTER_SCALAR, scalar_regs_of(&trial->configuration));
+    struct wave_code *code = &cell->code;
+    *code = (struct wave_code){.wave = cell->prepared->wave,
+                               .allocations = {&cell->vector.allocation, &cell->scalar.allocation},
+                               .lanes = trial->configuration.target->lanes};
+    enum cell_status status = fits(filing.check.function, filing.check.regs, &cell->why)
+                                  ? spill(&filing, path, lines)
+                                  : CELL_INFEASIBLE;
+    if (status == CELL_OK && !assign(&filing, &code->machines[REGISTER_SCALAR]))
+        status = CELL_INVALID;
+    if (status != CELL_OK) {
+        error_set(&cell->why, NULL, 0, "scalar registers: %s", cell->why.message);
+        return status;
+    }
+    code->lane_regs = (code->machines[REGISTER_SCALAR]->stack_words + code->lanes - 1) / code->lanes;
+    if (!code->lane_regs || code->lane_regs + MAX(cell->prepared->least_regs, 1) <= cell->regs)
+        return CELL_OK;
+    error_set(&cell->why, NULL, 0,
+              "infeasible at k = %u: spilled scalars take %u vector registers, and vectors need %u",
+              cell->regs, code->lane_regs, MAX(cell->prepared->least_regs, 1));
+    return CELL_INFEASIBLE;
+}
+
+static enum cell_status spill_files(struct arena *arena, const struct trial *trial, const char *path,
+                                    const struct plan_lines *lines, struct cell *cell)
+{
+    enum cell_status status = CELL_OK;
+    if (cell->prepared->wave)
+        status = spill_scalars(arena, trial, path, lines ? &lines[REGISTER_SCALAR] : NULL, cell);
+    if (status != CELL_OK)
+        return status;
+    struct filing filing =
+        filing_for(arena, trial, cell, REGISTER_VECTOR, cell->regs - cell->code.lane_regs);
+    status = spill(&filing, path, lines);
+    if (status == CELL_OK && trial->measures.assign && !assign(&filing, &cell->machine))
+        return CELL_INVALID;
+    cell->code.machines[REGISTER_VECTOR] = cell->machine;
+    return status;
+}
+
+bool cell_check(struct arena *arena, const struct prepared *prepared,
+                const struct configuration *configuration, const char *path,
+                const struct plan_lines *lines, struct cell *cell)
+{
+    struct trial trial = {.configuration = *configuration};
+    cell->prepared = prepared;
+    cell->regs = configuration->regs;
+    return spill_files(arena, &trial, path, lines, cell) == CELL_OK &&
+           check_feasible(prepared, cell->regs, &cell->why);
 }
 
 static bool verify(struct pipeline *pipeline, struct cell *cell)
 {
-    return verify_machine(pipeline_profile(pipeline, SEEDS_MEASURING), cell->machine, &cell->why) ||
+    const struct profile *profile = pipeline_profile(pipeline, SEEDS_MEASURING);
+    return (cell->prepared->wave ? false
+                                 : verify_machine(profile, cell->machine, &cell->why)) ||
            fail(&cell->why, "the allocated code differs from its input: %s", cell->why.message);
 }
 
@@ -102,20 +212,15 @@ static enum cell_status measure(struct arena *arena, struct pipeline *pipeline, 
     cell->prepared = pipeline_prepare(pipeline, configuration, &cell->why);
     if (!cell->prepared || !check_feasible(cell->prepared, cell->regs, &cell->why))
         return CELL_INFEASIBLE;
-    struct check check = {.function = cell->prepared->function,
-                          .analyses = cell->prepared->analyses,
-                          .plan = &cell->vector.answer.plan,
-                          .regs = cell->regs,
-                          .remat = configuration->remat,
-                          .path = "plan"};
-    enum cell_status status = spill(arena, trial, &check, cell);
+    enum cell_status status = spill_files(arena, trial, NULL, NULL, cell);
     if (status != CELL_OK)
         return status;
-    if (trial->measures.assign && !assign(arena, trial, &check, cell))
-        return CELL_INVALID;
     if (trial->measures.verify && cell->machine && !verify(pipeline, cell))
         return CELL_INVALID;
-    cell->cycles = estimate_cycles(&cell->vector.allocation, cell->machine, configuration->target);
+    const struct target *target = configuration->target;
+    cell->cycles = cell->prepared->wave
+                       ? estimate_wave_cycles(&cell->code, target)
+                       : estimate_cycles(&cell->vector.allocation, cell->machine, target);
     return CELL_OK;
 }
 

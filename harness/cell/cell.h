@@ -11,6 +11,7 @@ struct spilling {
     struct answer answer;
     struct residency residency;
     struct plan_counts counts;
+    bool planned; /* the strategy gave a plan, valid or not */
 };
 
 /* Only `status`, `why` and `regs` mean anything unless the status is ok. */
@@ -20,7 +21,9 @@ struct cell {
     uint32_t regs;
     const struct prepared *prepared;
     struct spilling vector;
-    bool planned;                  /* the strategy gave a plan, valid or not */
+    /* Only on a target with two files. The code points into this struct. */
+    struct spilling scalar;
+    struct wave_code code;
     const struct machine *machine; /* NULL without assignment */
     struct cycle_estimate cycles;
     uint64_t analysis_ns, strategy_ns, assign_ns;
@@ -30,6 +33,12 @@ struct cell {
 bool cell_measure(struct arena *arena, struct pipeline *pipeline,
                   const struct configuration *configuration, const struct measures *measures,
                   struct cell *cell);
+
+/* For plans from elsewhere, which `cell` holds in its answers: checks and counts them as cell_measure
+ * does. `lines` has those of each register file. */
+bool cell_check(struct arena *arena, const struct prepared *prepared,
+                const struct configuration *configuration, const char *path,
+                const struct plan_lines *lines, struct cell *cell);
 
 /* Fails, naming the instruction that needs more, where no plan fits the function into `regs`. */
 bool check_feasible(const struct prepared *prepared, uint32_t regs, struct error *error);

@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+#define ALL_REGS "all"
 
 enum { DEFAULT_SECONDS = 60 };
 
@@ -49,6 +52,31 @@ static bool set_budget(struct arena *arena, struct configuration *configuration,
                          MAX_REGS, text);
 }
 
+static bool set_scalar_budget(struct configuration *configuration, const char *text,
+                              struct error *error)
+{
+    uint64_t regs = 0;
+    bool valid = !strcasecmp(text, ALL_REGS) || parse_unsigned(text, 1, MAX_REGS, &regs);
+    configuration->scalar_regs = (uint32_t)regs;
+    return valid || fail(error, "scalar-regs takes a whole number from 1 to %d, or all, not '%s'",
+                         MAX_REGS, text);
+}
+
+uint32_t scalar_regs_of(const struct configuration *configuration)
+{
+    uint32_t all = configuration->target->scalars.budget;
+    return all && configuration->scalar_regs ? configuration->scalar_regs : all;
+}
+
+bool configuration_fits_target(const struct configuration *configuration, struct error *error)
+{
+    const struct target *target = configuration->target;
+    return target_allows(target, configuration->regs, error) &&
+           (scalar_regs_of(configuration) <= target->scalars.budget ||
+            fail(error, "%u scalar registers are more than the %u that %s has",
+                 configuration->scalar_regs, target->scalars.budget, target->name));
+}
+
 bool configuration_set(struct catalogue *catalogue, struct configuration *configuration,
                        enum axis axis, const char *text, struct error *error)
 {
@@ -59,6 +87,8 @@ bool configuration_set(struct catalogue *catalogue, struct configuration *config
         return configuration->spiller != NULL;
     case AXIS_REGS:
         return set_budget(catalogue->arena, configuration, text, error);
+    case AXIS_SCALAR_REGS:
+        return set_scalar_budget(configuration, text, error);
     case AXIS_TARGET:
         configuration->target = catalogue_target(catalogue, text, error);
         return configuration->target != NULL;
@@ -89,8 +119,12 @@ const char *configuration_get(struct arena *arena, const struct configuration *c
                               enum axis axis)
 {
     if (axis == AXIS_REGS)
-        return configuration->percent ? arena_printf(arena, "%.10g%%", configuration->percent)
+        return configuration->percent > 0 ? arena_printf(arena, "%.10g%%", configuration->percent)
                                       : arena_printf(arena, "%u", configuration->regs);
+    if (axis == AXIS_SCALAR_REGS)
+        return scalar_regs_of(configuration) == configuration->target->scalars.budget
+                   ? ALL_REGS
+                   : arena_printf(arena, "%u", configuration->scalar_regs);
     const char *texts[AXIS_COUNT] = {
         [AXIS_STRATEGY] = configuration->spiller->choice.name,
         [AXIS_TARGET] = configuration->target->name,
@@ -122,7 +156,7 @@ void configuration_print_flags(struct buffer *out, const struct configuration *c
 
 double trial_seconds(const struct trial *trial)
 {
-    if (trial->measures.seconds)
+    if (trial->measures.seconds > 0)
         return trial->measures.seconds;
     double own = spiller_own_seconds(trial->configuration.spiller);
     return MIN(DEFAULT_SECONDS + 2 * own, MAX_SECONDS);
@@ -136,7 +170,7 @@ static const char *measurement_text(struct arena *arena, const struct trial *tri
                   measures->assign, measures->execute, measures->verify, measures->full_curves,
                   MAX(measures->repeat, 1));
     /* A strategy that watches the clock answers differently under another limit. */
-    if (measures->seconds && spiller_own_seconds(trial->configuration.spiller)) {
+    if (measures->seconds > 0 && spiller_own_seconds(trial->configuration.spiller) > 0) {
         buffer_puts(&text, " timeout=");
         buffer_real(&text, measures->seconds);
     }
@@ -182,7 +216,7 @@ bool trial_from_stored(struct catalogue *catalogue, const struct stored_configur
     trial->measures.execute = measurement_field(text, "execute=") != 0;
     trial->measures.verify = measurement_field(text, "verify=") != 0;
     trial->measures.full_curves = measurement_field(text, "full-curves=") != 0;
-    if (!trial->measures.seconds)
+    if (trial->measures.seconds == 0)
         trial->measures.seconds = measurement_field(text, "timeout=");
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
         if (axis != AXIS_TARGET &&

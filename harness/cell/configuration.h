@@ -16,6 +16,7 @@ struct configuration {
     const struct spiller *spiller;
     uint32_t regs;  /* k; 0 where `percent` decides it or a command needs no plan */
     double percent; /* k as a share of the shader's pressure, or 0 */
+    uint32_t scalar_regs; /* the scalar k; 0 for all that the target has */
     const struct target *target;
     enum schedule schedule;
     enum remat_level remat;
@@ -23,6 +24,8 @@ struct configuration {
     bool value_numbering; /* at import; recorded here because it tells results apart */
     bool split_wide;      /* each word of a wide value is a value of its own */
 };
+
+#define NO_SCALAR_FILE "scalar-regs needs a target with scalar registers, such as amd-gcn"
 
 #define MAX_SECONDS 1e6
 
@@ -57,6 +60,12 @@ bool configuration_set(struct catalogue *catalogue, struct configuration *config
                        enum axis axis, const char *text, struct error *error);
 const char *configuration_get(struct arena *arena, const struct configuration *configuration,
                               enum axis axis);
+
+/* Refuses a budget above the target's. A target with one file ignores the scalar budget. */
+bool configuration_fits_target(const struct configuration *configuration, struct error *error);
+
+/* The scalar k, or 0 on a target with one file. */
+uint32_t scalar_regs_of(const struct configuration *configuration);
 
 /* The flags that select the configuration on a command line, each after a space. */
 void configuration_print_flags(struct buffer *out, const struct configuration *configuration);

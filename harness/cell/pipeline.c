@@ -1,7 +1,7 @@
 #include "harness/cell/pipeline.h"
 
 #include "harness/peers/narrow.h"
-#include "harness/search/search.h"
+#include "harness/cell/two_file_schedules.h"
 #include "ir/passes/lower.h"
 #include "ir/passes/schedule.h"
 #include "ir/sir.h"
@@ -10,7 +10,8 @@
 
 struct stage {
     struct configuration key;
-    struct function *owned;
+    struct function *owned; /* before it is split by register file */
+    struct wave *wave;
     struct prepared prepared;
 };
 
@@ -57,6 +58,8 @@ void pipeline_free(struct pipeline *pipeline)
         return;
     for (uint32_t i = 0; i < pipeline->stages.count; i++) {
         analyses_free(pipeline->stages.items[i]->prepared.analyses);
+        analyses_free(pipeline->stages.items[i]->prepared.scalar_analyses);
+        wave_free(pipeline->stages.items[i]->wave);
         function_free(pipeline->stages.items[i]->owned);
     }
     function_free(pipeline->imported);
@@ -106,10 +109,12 @@ static void set_frequencies(struct pipeline *pipeline, struct stage *stage)
 static bool lower(struct pipeline *pipeline, struct stage *stage, struct error *error)
 {
     stage->owned = lower_for_target(pipeline->imported, stage->key.target, error);
-    if (stage->owned)
-        set_frequencies(pipeline, stage);
+    if (!stage->owned)
+        return false;
+    set_frequencies(pipeline, stage);
     stage->prepared.unscheduled = stage->owned;
-    return stage->owned != NULL;
+    bool profiled = stage->key.frequency == FREQUENCY_PROFILE && !stage->prepared.profile_missing;
+    return !has_two_files(stage->key.target) || follow_wave(stage->owned, profiled, error);
 }
 
 /* Wide values are split last, because no schedule moves what that leaves. */
@@ -125,17 +130,35 @@ static bool derive(struct pipeline *pipeline, struct stage *stage, struct error 
     stage->prepared = *from;
     const struct configuration *key = &stage->key;
     if (key->split_wide) {
-        stage->owned = narrow_values(from->function);
+        stage->owned = narrow_values(whole_function(from));
+    } else if (from->wave && key->schedule == SCHEDULE_PRESSURE) {
+        stage->owned = schedule_for_vectors(from->unscheduled, key->target);
     } else if (key->schedule == SCHEDULE_PRESSURE) {
         stage->owned = schedule_for_pressure(from->function);
     } else if (key->regs) {
         unsigned left_out = 1U << (key->schedule - SCHEDULE_SEARCH) >> 1;
         struct search_problem problem = {key->regs, key->target->prices, key->remat,
                                          SEARCH_ALL & ~left_out};
-        stage->owned = search_schedule(from->function, &problem, &stage->prepared.schedule_cost);
+        double *cost = &stage->prepared.schedule_cost;
+        stage->owned = from->wave ? search_for_vectors(from->unscheduled, key->target, &problem, cost)
+                                  : search_schedule(from->function, &problem, cost);
     } else {
         return fail(error, "the search schedule depends on k: give --regs");
     }
+    return true;
+}
+
+static bool split_by_file(struct pipeline *pipeline, struct stage *stage, struct error *error)
+{
+    stage->prepared.function = stage->owned;
+    if (!has_two_files(stage->key.target))
+        return true;
+    stage->wave = wave_new(&pipeline->arena, stage->owned, stage->key.target, error);
+    if (!stage->wave)
+        return false;
+    stage->prepared.wave = stage->wave;
+    stage->prepared.function = stage->wave->files[REGISTER_VECTOR];
+    stage->prepared.scalar_analyses = analyses_new(stage->wave->files[REGISTER_SCALAR]);
     return true;
 }
 
@@ -157,11 +180,13 @@ const struct prepared *pipeline_prepare(struct pipeline *pipeline,
     struct stage *stage = arena_new(&pipeline->arena, struct stage, 1);
     stage->key = *configuration;
     bool first = configuration->schedule == SCHEDULE_SOURCE && !configuration->split_wide;
-    if (!(first ? lower(pipeline, stage, error) : derive(pipeline, stage, error)))
+    if (!(first ? lower(pipeline, stage, error) : derive(pipeline, stage, error)) ||
+        !split_by_file(pipeline, stage, error)) {
+        function_free(stage->owned);
         return NULL;
-    stage->prepared.function = stage->owned;
-    stage->prepared.analyses = analyses_new(stage->owned);
-    stage->prepared.least_regs = least_assignable_regs(stage->owned, NULL);
+    }
+    stage->prepared.analyses = analyses_new(stage->prepared.function);
+    stage->prepared.least_regs = least_assignable_regs(stage->prepared.function, NULL);
     array_push(&pipeline->arena, &pipeline->stages, stage);
     return &stage->prepared;
 }
@@ -169,7 +194,7 @@ const struct prepared *pipeline_prepare(struct pipeline *pipeline,
 bool pipeline_resolve_regs(struct pipeline *pipeline, struct configuration *configuration,
                            struct error *error)
 {
-    if (!configuration->percent)
+    if (configuration->percent == 0)
         return true;
     struct configuration usual = *configuration;
     usual.schedule = SCHEDULE_PRESSURE;

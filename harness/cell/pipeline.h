@@ -5,18 +5,28 @@
 
 #include "harness/cell/configuration.h"
 #include "harness/measure/interpreter/profile.h"
+#include "ir/wave/wave.h"
 
 struct pipeline;
 
 /* What a strategy is given. It lives until pipeline_free. */
 struct prepared {
     const struct function *unscheduled; /* lowered, with frequencies; it has the same blocks */
-    const struct function *function;
+    const struct function *function;    /* on a target with two files, the vector function */
     struct analyses *analyses;
     double schedule_cost;
     uint32_t least_regs;  /* below it a cell is infeasible */
     bool profile_missing; /* a profile was asked for, but no run ended, so the estimate stands */
+    /* Only on a target with two files. */
+    const struct wave *wave;
+    struct analyses *scalar_analyses;
 };
+
+/* All of the shader: with two files, the function that holds both. */
+static inline const struct function *whole_function(const struct prepared *prepared)
+{
+    return prepared->wave ? prepared->wave->whole : prepared->function;
+}
 
 /* `sir` is the imported function's text, and `sidecar` the text that supplies its uniforms, buffers
  * and trip counts, or empty. `name` is for messages. */

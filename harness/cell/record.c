@@ -25,16 +25,37 @@ static void record_plan(const struct cell *cell, double *metrics)
     metrics[METRIC_STRATEGY_NS] = (double)cell->strategy_ns;
 }
 
+static void record_scalars(const struct cell *cell, double *metrics)
+{
+    const struct spilling *spilling = &cell->scalar;
+    const struct machine *machine = cell->code.machines[REGISTER_SCALAR];
+    metrics[METRIC_VECTOR_REGS] = cell->vector.allocation.regs;
+    metrics[METRIC_SCALAR_REGS] = spilling->allocation.regs;
+    metrics[METRIC_SCALAR_SPILLS] = spilling->counts.spills;
+    metrics[METRIC_SCALAR_FILLS] = spilling->counts.fills;
+    metrics[METRIC_SCALAR_REMATS] = spilling->counts.remats;
+    metrics[METRIC_SCALAR_SLOT_COPIES] = spilling->counts.slot_copies;
+    metrics[METRIC_SCALAR_TRAFFIC] = spilling->counts.traffic;
+    metrics[METRIC_SCALAR_COST] = spilling->counts.cost;
+    if (spilling->answer.has_lower_bound)
+        metrics[METRIC_SCALAR_LOWER_BOUND] = spilling->answer.lower_bound;
+    metrics[METRIC_SCALAR_PRESSURE_BEFORE] = get_pressure(cell->prepared->scalar_analyses)->peak;
+    metrics[METRIC_SCALAR_PRESSURE_AFTER] = spilling->residency.peak;
+    metrics[METRIC_SCALAR_STACK_WORDS] = machine->stack_words;
+    metrics[METRIC_SCALAR_MOVES] = machine_count(machine).moves;
+    metrics[METRIC_SCALAR_REGS_USED] = machine->regs_used;
+}
+
 static void record_machine(const struct cell *cell, double *metrics)
 {
     struct machine_counts counts = machine_count(cell->machine);
     metrics[METRIC_STACK_BYTES] = counts.stack_bytes;
     metrics[METRIC_MOVES] = counts.moves;
-    metrics[METRIC_REGS_USED] = counts.regs_used;
+    metrics[METRIC_REGS_USED] = counts.regs_used + cell->code.lane_regs;
     metrics[METRIC_ASSIGN_NS] = (double)cell->assign_ns;
 }
 
-static void record_execution(const struct allocation *allocation, const struct profile *profile,
+static void record_execution(struct arena *arena, const struct cell *cell, const struct profile *profile,
                              const struct prices *prices, double *metrics)
 {
     metrics[METRIC_REACHED] = profile->reached;
@@ -42,8 +63,13 @@ static void record_execution(const struct allocation *allocation, const struct p
     metrics[METRIC_WROTE_OUTPUT] = profile->wrote;
     if (!profile->block_counts)
         return;
-    struct plan_counts counts = plan_count(allocation->function, allocation->plan,
-                                           allocation->home_slot, prices, profile->block_counts);
+    const struct allocation *allocation = &cell->vector.allocation;
+    const struct wave *wave = cell->prepared->wave;
+    const double *runs = profile->block_counts;
+    if (wave)
+        runs = wave_frequencies(arena, &wave->route, wave->whole, runs);
+    struct plan_counts counts =
+        plan_count(allocation->function, allocation->plan, allocation->home_slot, prices, runs);
     metrics[METRIC_EXECUTED_SPILLS] = counts.weighted_spills;
     metrics[METRIC_EXECUTED_FILLS] = counts.weighted_fills;
 }
@@ -83,7 +109,7 @@ static struct stored_curve pressure_curve(struct arena *arena, const struct cell
 static const char *remark(struct pipeline *pipeline, const struct trial *trial,
                           const struct cell *cell)
 {
-    if (cell->vector.answer.time_limited)
+    if (cell->vector.answer.time_limited || cell->scalar.answer.time_limited)
         return "stopped at a time limit, so another run may differ";
     if (cell->prepared->profile_missing)
         return "the shader passes the step limit, so its frequencies are estimated";
@@ -106,12 +132,14 @@ struct stored_cell record_cell(struct arena *arena, struct pipeline *pipeline,
         return record;
     }
     record.message = remark(pipeline, trial, &cell);
-    record.time_limited = cell.vector.answer.time_limited;
+    record.time_limited = cell.vector.answer.time_limited || cell.scalar.answer.time_limited;
     record_plan(&cell, record.metrics);
+    if (cell.prepared->wave)
+        record_scalars(&cell, record.metrics);
     if (cell.machine)
         record_machine(&cell, record.metrics);
     if (trial->measures.execute)
-        record_execution(&cell.vector.allocation, pipeline_profile(pipeline, SEEDS_MEASURING),
+        record_execution(arena, &cell, pipeline_profile(pipeline, SEEDS_MEASURING),
                          &trial->configuration.target->prices, record.metrics);
     record.curve = pressure_curve(arena, &cell);
     if (!trial->measures.full_curves)

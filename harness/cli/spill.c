@@ -10,11 +10,11 @@ static const struct flag spill_flags[] = {
 static bool is_printable(const struct cell *cell)
 {
     const struct plan *plan = &cell->vector.answer.plan;
-    for (uint32_t at = 0; cell->planned && at < plan->edits.count; at++)
+    for (uint32_t at = 0; cell->vector.planned && at < plan->edits.count; at++)
         if (plan->edits.items[at].kind >= EDIT_KIND_COUNT ||
             plan->edits.items[at].value >= cell->prepared->function->value_count)
             return false;
-    return cell->planned;
+    return cell->vector.planned;
 }
 
 static enum exit_status print_plan(const struct arguments *arguments, struct subject *subject,

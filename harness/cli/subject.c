@@ -5,6 +5,7 @@
 const struct flag configuration_flags[] = {
     {"strategy", 's', "S", "NAME, NAME:OPTION=VALUE,... or exec:COMMAND; see `list strategies`"},
     {"regs", 'k', "K", "registers: a number, or a share of the pressure such as 50%"},
+    {"scalar-regs", 0, "K", "scalar registers, on a target that has them (default: all)"},
     {"target", 't', "T", "a name from `list targets`, or FILE.ini (default: generic)"},
     {"schedule", 0, "S", "source, pressure (default), search or search-no-STEP"},
     {"remat", 0, "L", "none, const (default) or cheap"},
@@ -101,7 +102,10 @@ static bool apply_axes(struct study *study, struct configuration *configuration,
         if (study->axes[axis].count && !configuration_set(&study->catalogue, configuration, axis,
                                                           study->axes[axis].items[0].value, error))
             return false;
-    return target_allows(configuration->target, configuration->regs, error);
+    if (study->axes[AXIS_SCALAR_REGS].count && configuration->scalar_regs &&
+        !has_two_files(configuration->target))
+        return fail(error, NO_SCALAR_FILE);
+    return configuration_fits_target(configuration, error);
 }
 
 enum exit_status subject_load(const struct arguments *arguments, struct subject *subject,

@@ -2,7 +2,7 @@
 #ifndef HARNESS_MEASURE_CYCLES_H
 #define HARNESS_MEASURE_CYCLES_H
 
-#include "harness/measure/assign.h"
+#include "harness/measure/wave_code.h"
 
 struct cycle_estimate {
     double cycles;          /* max(the busiest unit's time, latency / waves) */
@@ -16,5 +16,8 @@ struct cycle_estimate {
  * moves are paid for. */
 struct cycle_estimate estimate_cycles(const struct allocation *allocation,
                                       const struct machine *machine, const struct target *target);
+
+/* The same along the linear graph, for both register files. */
+struct cycle_estimate estimate_wave_cycles(const struct wave_code *code, const struct target *target);
 
 #endif

@@ -201,8 +201,8 @@ static bool vary(struct study *study, struct trial trial, enum axis axis, trial_
     for (uint32_t i = 0; i < values.count; i++) {
         if (!configuration_set(&study->catalogue, configuration, axis, values.items[i].value,
                                error) ||
-            (axis == AXIS_REGS &&
-             !target_allows(configuration->target, configuration->regs, error)))
+            ((axis == AXIS_REGS || axis == AXIS_SCALAR_REGS) &&
+             !configuration_fits_target(configuration, error)))
             return blame(study, &values.items[i], error);
         const char *text = configuration_get(arena, configuration, axis);
         uint32_t known = seen.keys.count;
@@ -226,12 +226,15 @@ bool study_trials(struct study *study, trial_array *trials, struct error *error)
                 return false;
         *trials = varied;
     }
+    bool two_files = false;
     for (uint32_t i = 0; i < trials->count; i++) {
         const struct configuration *configuration = &trials->items[i].configuration;
+        two_files |= has_two_files(configuration->target);
         if (configuration->spiller->outside && !llvm_check_fairness(configuration, error))
             return false;
     }
-    return true;
+    return two_files || !trials->items[0].configuration.scalar_regs ||
+           fail(error, NO_SCALAR_FILE);
 }
 
 static void print_each(struct buffer *out, const char *flag, string_array values)

@@ -21,7 +21,7 @@ static void print_number(struct buffer *out, uint64_t number)
 
 static void print_text(struct buffer *out, const char *text)
 {
-    const char *c = text;
+    const char *c = text + (*text == '@');
     while (is_name_letter(*c))
         c++;
     if (*text && !*c) {

@@ -1,0 +1,225 @@
+/* SSA construction, one variable at a time and only over the blocks into which it is live. */
+#include "ir/wave/linear.h"
+
+variable_id linear_variable(struct linear *linear, enum scope scope, uint32_t key,
+                            struct draft_value like)
+{
+    like.replacement = NONE;
+    array_push(linear->arena, &linear->variables,
+               (struct variable){.scope = scope, .key = key, .like = like});
+    return linear->variables.count - 1;
+}
+
+value_id linear_value(struct linear *linear, variable_id variable)
+{
+    struct draft_value like = linear->variables.items[variable].like;
+    like.name = NULL;
+    array_push(&linear->draft->arena, &linear->draft->values, like);
+    return linear->draft->values.count - 1;
+}
+
+void linear_write(struct linear *linear, variable_id variable, block_id block, value_id value)
+{
+    array_push(linear->arena, &linear->variables.items[variable].writes,
+               (struct binding){block, value});
+}
+
+value_id linear_read(struct linear *linear, variable_id variable, block_id block)
+{
+    struct variable *v = &linear->variables.items[variable];
+    if (v->writes.count && array_last(&v->writes).block == block)
+        return array_last(&v->writes).value;
+    if (!v->reads.count || array_last(&v->reads).block != block)
+        array_push(linear->arena, &v->reads,
+                   (struct binding){block, linear_value(linear, variable)});
+    return array_last(&v->reads).value;
+}
+
+instruction_id linear_add(struct linear *linear, block_id block, enum opcode opcode,
+                          struct ids results, struct operands operands)
+{
+    array_push(linear->arena, &linear->meanings,
+               (struct wave_instruction){.whole = NONE, .in = {NONE, NONE}});
+    return draft_add(linear->draft, block, opcode, results.items, results.count, operands.items,
+                     operands.count);
+}
+
+/* What the variable at hand is in one block. */
+struct state {
+    variable_id live_in, ended; /* the last variable that was live into it, or that `out` is of */
+    value_id in, out;
+    value_id phi; /* or NONE */
+};
+
+struct builder {
+    struct linear *linear;
+    variable_id variable;
+    struct state *states;
+    ARRAY(uint64_t) live; /* the blocks that it is live into */
+};
+
+static bool matters_after(const struct linear *linear, const struct variable *v, block_id block)
+{
+    id_array stops = linear->blocks.items[block].bound_for;
+    for_each_id (stop, stops) {
+        block_id to = linear->route->stops.items[stop].block;
+        if (v->scope == SCOPE_STOP       ? stop == v->key
+            : v->scope == SCOPE_ENTERING ? to == v->key
+                                         : to != NONE && to != v->key &&
+                                               dominates(linear->route->dominators, v->key, to))
+            return true;
+    }
+    return !stops.count;
+}
+
+static void end_with(struct builder *b, block_id block, value_id value)
+{
+    b->states[block].ended = b->variable;
+    b->states[block].out = value;
+}
+
+static void end_with_zero(struct builder *b, block_id block)
+{
+    struct linear *linear = b->linear;
+    value_id zero = linear_value(linear, b->variable);
+    instruction_id i = linear_add(linear, NONE, OP_CONST, (struct ids){&zero, 1},
+                                  (struct operands){(struct operand[]){immediate_operand(0)}, 1});
+    linear->meanings.items[i].action = WAVE_ZERO;
+    array_push(linear->arena, &linear->blocks.items[block].zeros, i);
+    end_with(b, block, zero);
+}
+
+static void reach(struct builder *b, block_id block)
+{
+    struct state *state = &b->states[block];
+    if (state->live_in != b->variable) {
+        state->live_in = b->variable;
+        state->in = state->phi = NONE;
+        array_push(b->linear->arena, &b->live, block);
+    }
+}
+
+static void find_live(struct builder *b)
+{
+    const struct variable *v = &b->linear->variables.items[b->variable];
+    b->live.count = 0;
+    for (uint32_t n = 0; n < v->writes.count; n++)
+        end_with(b, v->writes.items[n].block, v->writes.items[n].value);
+    for (uint32_t n = 0; n < v->reads.count; n++)
+        reach(b, v->reads.items[n].block);
+    for (uint32_t n = 0; n < b->live.count; n++) {
+        for_each_id (from, b->linear->blocks.items[b->live.items[n]].predecessors) {
+            if (b->states[from].ended == b->variable)
+                continue;
+            if (from && matters_after(b->linear, v, from))
+                reach(b, from);
+            else
+                end_with_zero(b, from);
+        }
+    }
+    sort_keys(b->live.items, b->live.count);
+}
+
+static value_id value_after(const struct builder *b, block_id block)
+{
+    const struct state *state = &b->states[block];
+    return state->ended == b->variable ? state->out : state->in;
+}
+
+static bool add_phi(struct builder *b, block_id block)
+{
+    struct state *state = &b->states[block];
+    bool is_new = state->phi == NONE;
+    if (is_new)
+        state->phi = linear_value(b->linear, b->variable);
+    state->in = state->phi;
+    return is_new;
+}
+
+/* Assumes that a loop leaves the variable alone until its back edge shows otherwise. Returns whether
+ * that held everywhere. */
+static bool settle(struct builder *b)
+{
+    const struct linear_block *blocks = b->linear->blocks.items;
+    for (uint32_t n = 0; n < b->live.count; n++) {
+        block_id block = (block_id)b->live.items[n];
+        struct state *state = &b->states[block];
+        state->in = state->phi;
+        for_each_id (from, blocks[block].predecessors) {
+            if (from < block && state->in == NONE)
+                state->in = value_after(b, from);
+            else if (from < block && state->in != value_after(b, from))
+                add_phi(b, block);
+        }
+    }
+    bool settled = true;
+    for (uint32_t n = b->live.count; n-- > 0;) {
+        block_id block = (block_id)b->live.items[n];
+        for_each_id (from, blocks[block].predecessors)
+            if (from >= block && b->states[block].phi == NONE &&
+                value_after(b, from) != b->states[block].in) {
+                b->states[block].phi = linear_value(b->linear, b->variable);
+                settled = false;
+            }
+    }
+    return settled;
+}
+
+static void write_phi(struct builder *b, block_id block)
+{
+    struct linear *linear = b->linear;
+    ARRAY(struct operand) operands = {0};
+    for_each_id (from, linear->blocks.items[block].predecessors) {
+        array_push(linear->arena, &operands, block_operand(from));
+        array_push(linear->arena, &operands, value_operand(value_after(b, from)));
+    }
+    instruction_id phi = linear_add(linear, NONE, OP_PHI, (struct ids){&b->states[block].phi, 1},
+                                    (struct operands){operands.items, operands.count});
+    array_push(linear->arena, &linear->blocks.items[block].phis, phi);
+}
+
+static void build(struct builder *b)
+{
+    const struct variable *v = &b->linear->variables.items[b->variable];
+    find_live(b);
+    while (!settle(b))
+        continue;
+    struct draft_value *values = b->linear->draft->values.items;
+    value_id named = NONE;
+    for (uint32_t n = 0; n < b->live.count; n++) {
+        block_id block = (block_id)b->live.items[n];
+        if (b->states[block].phi == NONE)
+            continue;
+        write_phi(b, block);
+        if (b->states[block].phi == b->states[v->reads.items[0].block].in)
+            named = b->states[block].phi;
+    }
+    if (named != NONE)
+        values[named].name = v->like.name;
+    for (uint32_t n = 0; n < v->reads.count; n++)
+        values[v->reads.items[n].value].replacement = b->states[v->reads.items[n].block].in;
+}
+
+struct function *linear_finish(struct linear *linear, struct origins *origins)
+{
+    struct draft *draft = linear->draft;
+    struct builder b = {linear, 0, arena_raw(linear->arena, struct state, linear->blocks.count), {0}};
+    for (block_id block = 0; block < linear->blocks.count; block++)
+        b.states[block] = (struct state){NONE, NONE, NONE, NONE, NONE};
+    for (; b.variable < linear->variables.count; b.variable++)
+        if (linear->variables.items[b.variable].reads.count)
+            build(&b);
+
+    for (block_id block = 0; block < linear->blocks.count; block++) {
+        id_array *listed = &draft->blocks.items[block].instructions;
+        id_array all = linear->blocks.items[block].phis;
+        instruction_id terminator = array_pop(listed);
+        for_each_id (i, *listed)
+            array_push(linear->arena, &all, i);
+        for_each_id (i, linear->blocks.items[block].zeros)
+            array_push(linear->arena, &all, i);
+        array_push(linear->arena, &all, terminator);
+        *listed = all;
+    }
+    return draft_finish_pass(draft, origins);
+}
