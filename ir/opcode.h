@@ -18,8 +18,8 @@
     X(SCRATCH, "scratch")   \
     X(TEXTURE, "texture")   \
     X(SUBGROUP, "subgroup") \
-    X(BRANCH, "branch") \
-    X(SCALAR, "scalar") \
+    X(BRANCH, "branch")     \
+    X(SCALAR, "scalar")     \
     X(LANE, "lane")
 
 enum opcode_class {

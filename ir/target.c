@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-const char *const occupancy_limit_names[] = {"the hardware", "registers", "scalar registers", "workgroup size",
-                                             "shared memory"};
+const char *const occupancy_limit_names[] = {"the hardware", "registers", "scalar registers",
+                                             "workgroup size", "shared memory"};
 
 bool target_allows(const struct target *target, uint32_t regs, struct error *error)
 {
@@ -54,7 +54,8 @@ struct occupancy two_file_occupancy(const struct target *target, const struct fu
     uint32_t waves = occupancy_step_of(&target->registers, regs_used).waves;
     bool most = waves == target->registers.steps.items[0].waves;
     struct occupancy occupancy = {waves, most ? LIMIT_HARDWARE : LIMIT_REGISTERS};
-    if (has_two_files(target) && occupancy_step_of(&target->scalars, scalar_regs_used).waves < waves) {
+    if (has_two_files(target) &&
+        occupancy_step_of(&target->scalars, scalar_regs_used).waves < waves) {
         waves = occupancy_step_of(&target->scalars, scalar_regs_used).waves;
         occupancy = (struct occupancy){waves, LIMIT_SCALAR_REGISTERS};
     }

@@ -75,7 +75,13 @@ bool target_allows(const struct target *target, uint32_t regs, struct error *err
 /* The k at the top of each occupancy step, rising. Empty for a target that sets no budget. */
 id_array target_budgets(struct arena *arena, const struct target *target);
 
-enum occupancy_limit { LIMIT_HARDWARE, LIMIT_REGISTERS, LIMIT_SCALAR_REGISTERS, LIMIT_WORKGROUP, LIMIT_SHARED_MEMORY };
+enum occupancy_limit {
+    LIMIT_HARDWARE,
+    LIMIT_REGISTERS,
+    LIMIT_SCALAR_REGISTERS,
+    LIMIT_WORKGROUP,
+    LIMIT_SHARED_MEMORY
+};
 extern const char *const occupancy_limit_names[LIMIT_SHARED_MEMORY + 1];
 
 struct occupancy {

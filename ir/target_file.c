@@ -145,8 +145,8 @@ static bool read_timing(struct reading *reading, uint32_t class, const char *val
 
 #define AT(field) offsetof(struct reading, field)
 
-static const char *const sections[] = {"timing", "target", "registers",
-                                       "core",   "prices", "frequency", "scalar"};
+static const char *const sections[] = {"timing", "target",    "registers", "core",
+                                       "prices", "frequency", "scalar"};
 enum { SECTION_TIMING };
 enum { KEY_BASE, KEY_BUDGET, KEY_OCCUPANCY, KEY_POOL, KEY_GRANULE, KEY_MAX_WAVES };
 

@@ -36,36 +36,49 @@
     X(REGS_USED, regs_used, INT, "registers", "registers that the assignment uses")               \
     X(WAVES, waves, INT, "waves", "waves that run together")                                      \
     X(CYCLES, cycles, REAL, "estimated cycles", "the cycle model's estimate")                     \
-    X(VECTOR_REGS, vector_regs, INT, "registers", "the vector k: regs less those that hold spilled scalars") \
-    X(SCALAR_REGS, scalar_regs, INT, "registers", "the scalar k") \
-    X(SCALAR_SPILLS, scalar_spills, INT, "instructions", "scalars written to lanes of vector registers") \
-    X(SCALAR_FILLS, scalar_fills, INT, "instructions", "scalars read from those lanes") \
-    X(SCALAR_REMATS, scalar_remats, INT, "instructions", "scalar definitions that the plan repeats") \
-    X(SCALAR_SLOT_COPIES, scalar_slot_copies, INT, "copies", "copies between lanes for memory phis") \
-    X(SCALAR_TRAFFIC, scalar_traffic, REAL, "words per wave", "frequency x width of scalar spills and fills") \
-    X(SCALAR_COST, scalar_cost, REAL, "priced words per wave", "scalar traffic and remats at the target's prices") \
-    X(SCALAR_LOWER_BOUND, scalar_lower_bound, REAL, "priced words per wave", "no scalar plan has a lower cost") \
-    X(SCALAR_PRESSURE_BEFORE, scalar_pressure_before, INT, "registers", "peak scalar pressure before spilling") \
-    X(SCALAR_PRESSURE_AFTER, scalar_pressure_after, INT, "registers", "peak scalar pressure after spilling") \
-    X(SCALAR_STACK_WORDS, scalar_stack_words, INT, "lanes", "lanes that hold spilled scalars") \
+    X(VECTOR_REGS, vector_regs, INT, "registers",                                                 \
+      "the vector k: regs less those that hold spilled scalars")                                  \
+    X(SCALAR_REGS, scalar_regs, INT, "registers", "the scalar k")                                 \
+    X(SCALAR_SPILLS, scalar_spills, INT, "instructions",                                          \
+      "scalars written to lanes of vector registers")                                             \
+    X(SCALAR_FILLS, scalar_fills, INT, "instructions", "scalars read from those lanes")           \
+    X(SCALAR_REMATS, scalar_remats, INT, "instructions",                                          \
+      "scalar definitions that the plan repeats")                                                 \
+    X(SCALAR_SLOT_COPIES, scalar_slot_copies, INT, "copies",                                      \
+      "copies between lanes for memory phis")                                                     \
+    X(SCALAR_TRAFFIC, scalar_traffic, REAL, "words per wave",                                     \
+      "frequency x width of scalar spills and fills")                                             \
+    X(SCALAR_COST, scalar_cost, REAL, "priced words per wave",                                    \
+      "scalar traffic and remats at the target's prices")                                         \
+    X(SCALAR_LOWER_BOUND, scalar_lower_bound, REAL, "priced words per wave",                      \
+      "no scalar plan has a lower cost")                                                          \
+    X(SCALAR_PRESSURE_BEFORE, scalar_pressure_before, INT, "registers",                           \
+      "peak scalar pressure before spilling")                                                     \
+    X(SCALAR_PRESSURE_AFTER, scalar_pressure_after, INT, "registers",                             \
+      "peak scalar pressure after spilling")                                                      \
+    X(SCALAR_STACK_WORDS, scalar_stack_words, INT, "lanes", "lanes that hold spilled scalars")    \
     X(SCALAR_MOVES, scalar_moves, INT, "instructions", "scalar moves and swaps after assignment") \
-    X(SCALAR_REGS_USED, scalar_regs_used, INT, "registers", "scalar registers that the assignment uses") \
+    X(SCALAR_REGS_USED, scalar_regs_used, INT, "registers",                                       \
+      "scalar registers that the assignment uses")                                                \
     X(ANALYSIS_NS, analysis_ns, INT, "ns",                                                        \
       "CPU time of the shared analyses that the strategy needs")                                  \
     X(STRATEGY_NS, strategy_ns, INT, "ns", "CPU time of the strategy")                            \
     X(ASSIGN_NS, assign_ns, INT, "ns", "CPU time of rewrite and assignment")
 
 /* What tells one configuration from another. X(constant, column, option, meaning) */
-#define AXES(X)                                                                           \
-    X(STRATEGY, strategy, "strategy", "strategy, options sorted and defaults left out")   \
-    X(REGS, budget, "regs", "register budget: k, or a share of the pressure such as 50%") \
+#define AXES(X)                                                                              \
+    X(STRATEGY, strategy, "strategy", "strategy, options sorted and defaults left out")      \
+    X(REGS, budget, "regs", "register budget: k, or a share of the pressure such as 50%")    \
     X(SCALAR_REGS, scalar_budget, "scalar-regs", "scalar register budget: a number, or all") \
-    X(TARGET, target, "target", "target")                                                 \
-    X(SCHEDULE, schedule, "schedule", "schedule")                                         \
-    X(REMAT, remat, "remat", "remat level")                                               \
-    X(FREQ, freq, "freq", "frequency source")                                             \
-    X(VALUE_NUMBERING, value_numbering, "value-numbering", "value numbering: on or off")  \
+    X(TARGET, target, "target", "target")                                                    \
+    X(SCHEDULE, schedule, "schedule", "schedule")                                            \
+    X(REMAT, remat, "remat", "remat level")                                                  \
+    X(FREQ, freq, "freq", "frequency source")                                                \
+    X(VALUE_NUMBERING, value_numbering, "value-numbering", "value numbering: on or off")     \
     X(WIDE, wide, "wide", "wide values: whole, or split into words")
+
+/* The scalar budget that leaves nothing out. */
+#define ALL_REGS "all"
 
 /* Of an imported function. X(constant, column) */
 #define FACTS(X)                  \

@@ -14,6 +14,8 @@ static const struct {
     {{"spilling_ns", "INT", "ns", "analysis_ns + strategy_ns"},
      "coalesce(analysis_ns, 0) + strategy_ns"},
     {{"regs", "INT", "registers", "the cell's k"}, "regs"},
+    {{"vector_k", "INT", "registers", "the k that the vector plan had"},
+     "coalesce(vector_regs, regs)"},
     {{"time_limited", "INT", "cells", "1 if the result depended on a time limit"}, "time_limited"},
 };
 
@@ -37,7 +39,8 @@ bool figure_is_executed(uint32_t figure)
 
 bool figure_more_is_better(uint32_t figure)
 {
-    return figure == METRIC_WAVES || figure == METRIC_LOWER_BOUND || figure == METRIC_REACHED;
+    return figure == METRIC_WAVES || figure == METRIC_LOWER_BOUND ||
+           figure == METRIC_SCALAR_LOWER_BOUND || figure == METRIC_REACHED;
 }
 
 void figure_sql(struct buffer *out, uint32_t figure)

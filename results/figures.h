@@ -12,6 +12,7 @@ enum {
     FIGURE_EXECUTED,                  /* executed_spills + executed_fills */
     FIGURE_SPILLING_NS,               /* analysis_ns + strategy_ns */
     FIGURE_REGS,
+    FIGURE_VECTOR_K, /* vector_regs, or regs on a target with one file */
     FIGURE_TIME_LIMITED,
     FIGURE_COUNT,
     FIGURE_OF_DRIVER = 63 /* no figure of a cell: it asks for the latest run that has a driver's */

@@ -10,7 +10,9 @@ const char *describe_axes(struct arena *arena, const struct column *column, uint
 {
     struct buffer text = {.arena = arena};
     for (uint32_t axis = 0; axis < AXIS_COUNT; axis++) {
-        if (!(axes & BIT(axis)))
+        /* The whole scalar file is the default, and all that a target without one can have. */
+        if (!(axes & BIT(axis)) ||
+            (axis == AXIS_SCALAR_REGS && !strcmp(column->configuration.axes[axis], ALL_REGS)))
             continue;
         buffer_puts(&text, text.size ? ", " : "");
         if (axis != AXIS_STRATEGY)

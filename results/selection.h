@@ -59,8 +59,8 @@ const char *mixed_versions(struct arena *arena, const struct stored_configuratio
 
 /* The cell's curve, which has no points where none was stored. */
 bool selection_curve(const struct selection *selection, struct arena *arena,
-                     const struct column *column, uint32_t shader, struct stored_curve *curve,
-                     struct error *error);
+                     const struct column *column, uint32_t shader, bool scalar,
+                     struct stored_curve *curve, struct error *error);
 
 /* A sentence for each sweep that lacks a shard or has an unfinished one. Sweep 0 is all. */
 bool store_missing_shards(struct store *store, struct arena *arena, row_id sweep,

@@ -142,10 +142,10 @@ struct stored_cell {
     row_id function_id, configuration_id;
     uint32_t regs; /* the k that it had */
     enum cell_status status;
-    const char *message;          /* or NULL */
-    bool time_limited;            /* the result depended on a time limit */
-    double metrics[METRIC_COUNT]; /* NAN where not measured; stored only for CELL_OK */
-    struct stored_curve curve;
+    const char *message;                     /* or NULL */
+    bool time_limited;                       /* the result depended on a time limit */
+    double metrics[METRIC_COUNT];            /* NAN where not measured; stored only for CELL_OK */
+    struct stored_curve curve, scalar_curve; /* the latter only on a target with two files */
 };
 
 /* Sets statuses[i] to the status of the function's cell under configurations[i], or to NONE. */

@@ -101,7 +101,8 @@ static uint64_t time_assignment(struct arena *arena, const struct filing *filing
     uint64_t start = cpu_ns();
     find_residency(&scratch, &filing->check, &residency, &unused);
     arena_free(&scratch);
-    *machine = assign_registers(arena, &filing->spilling->allocation, filing->file, WITH_AFFINITIES);
+    *machine =
+        assign_registers(arena, &filing->spilling->allocation, filing->file, WITH_AFFINITIES);
     return cpu_ns() - start;
 }
 
@@ -153,7 +154,8 @@ static enum cell_status spill_scalars(struct arena *arena, const struct trial *t
         error_set(&cell->why, NULL, 0, "scalar registers: %s", cell->why.message);
         return status;
     }
-    code->lane_regs = (code->machines[REGISTER_SCALAR]->stack_words + code->lanes - 1) / code->lanes;
+    code->lane_regs =
+        (code->machines[REGISTER_SCALAR]->stack_words + code->lanes - 1) / code->lanes;
     if (!code->lane_regs || code->lane_regs + MAX(cell->prepared->least_regs, 1) <= cell->regs)
         return CELL_OK;
     error_set(&cell->why, NULL, 0,
@@ -162,8 +164,9 @@ static enum cell_status spill_scalars(struct arena *arena, const struct trial *t
     return CELL_INFEASIBLE;
 }
 
-static enum cell_status spill_files(struct arena *arena, const struct trial *trial, const char *path,
-                                    const struct plan_lines *lines, struct cell *cell)
+static enum cell_status spill_files(struct arena *arena, const struct trial *trial,
+                                    const char *path, const struct plan_lines *lines,
+                                    struct cell *cell)
 {
     enum cell_status status = CELL_OK;
     if (cell->prepared->wave)
@@ -193,7 +196,7 @@ bool cell_check(struct arena *arena, const struct prepared *prepared,
 static bool verify(struct pipeline *pipeline, struct cell *cell)
 {
     const struct profile *profile = pipeline_profile(pipeline, SEEDS_MEASURING);
-    return (cell->prepared->wave ? false
+    return (cell->prepared->wave ? fail(&cell->why, "two register files cannot be run")
                                  : verify_machine(profile, cell->machine, &cell->why)) ||
            fail(&cell->why, "the allocated code differs from its input: %s", cell->why.message);
 }

@@ -34,8 +34,8 @@ bool cell_measure(struct arena *arena, struct pipeline *pipeline,
                   const struct configuration *configuration, const struct measures *measures,
                   struct cell *cell);
 
-/* For plans from elsewhere, which `cell` holds in its answers: checks and counts them as cell_measure
- * does. `lines` has those of each register file. */
+/* For plans from elsewhere, which `cell` holds in its answers: checks and counts them as
+ * cell_measure does. `lines` has those of each register file. */
 bool cell_check(struct arena *arena, const struct prepared *prepared,
                 const struct configuration *configuration, const char *path,
                 const struct plan_lines *lines, struct cell *cell);

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define ALL_REGS "all"
-
 enum { DEFAULT_SECONDS = 60 };
 
 const char *const schedule_names[SCHEDULE_COUNT] = {"source",
@@ -120,7 +118,7 @@ const char *configuration_get(struct arena *arena, const struct configuration *c
 {
     if (axis == AXIS_REGS)
         return configuration->percent > 0 ? arena_printf(arena, "%.10g%%", configuration->percent)
-                                      : arena_printf(arena, "%u", configuration->regs);
+                                          : arena_printf(arena, "%u", configuration->regs);
     if (axis == AXIS_SCALAR_REGS)
         return scalar_regs_of(configuration) == configuration->target->scalars.budget
                    ? ALL_REGS

@@ -14,8 +14,8 @@ extern const char *const frequency_source_names[FREQUENCY_SOURCE_COUNT];
 
 struct configuration {
     const struct spiller *spiller;
-    uint32_t regs;  /* k; 0 where `percent` decides it or a command needs no plan */
-    double percent; /* k as a share of the shader's pressure, or 0 */
+    uint32_t regs;        /* k; 0 where `percent` decides it or a command needs no plan */
+    double percent;       /* k as a share of the shader's pressure, or 0 */
     uint32_t scalar_regs; /* the scalar k; 0 for all that the target has */
     const struct target *target;
     enum schedule schedule;

@@ -1,7 +1,7 @@
 #include "harness/cell/pipeline.h"
 
-#include "harness/peers/narrow.h"
 #include "harness/cell/two_file_schedules.h"
+#include "harness/peers/narrow.h"
 #include "ir/passes/lower.h"
 #include "ir/passes/schedule.h"
 #include "ir/sir.h"
@@ -140,8 +140,9 @@ static bool derive(struct pipeline *pipeline, struct stage *stage, struct error 
         struct search_problem problem = {key->regs, key->target->prices, key->remat,
                                          SEARCH_ALL & ~left_out};
         double *cost = &stage->prepared.schedule_cost;
-        stage->owned = from->wave ? search_for_vectors(from->unscheduled, key->target, &problem, cost)
-                                  : search_schedule(from->function, &problem, cost);
+        stage->owned = from->wave
+                           ? search_for_vectors(from->unscheduled, key->target, &problem, cost)
+                           : search_schedule(from->function, &problem, cost);
     } else {
         return fail(error, "the search schedule depends on k: give --regs");
     }

@@ -55,8 +55,9 @@ static void record_machine(const struct cell *cell, double *metrics)
     metrics[METRIC_ASSIGN_NS] = (double)cell->assign_ns;
 }
 
-static void record_execution(struct arena *arena, const struct cell *cell, const struct profile *profile,
-                             const struct prices *prices, double *metrics)
+static void record_execution(struct arena *arena, const struct cell *cell,
+                             const struct profile *profile, const struct prices *prices,
+                             double *metrics)
 {
     metrics[METRIC_REACHED] = profile->reached;
     metrics[METRIC_INPUTS_SUPPLIED] = profile->supplied;
@@ -89,20 +90,31 @@ static const struct loop_extent *loop_extents(struct arena *arena, const struct 
     return extents;
 }
 
-static struct stored_curve pressure_curve(struct arena *arena, const struct cell *cell)
+static struct stored_curve pressure_curve(struct arena *arena, const struct spilling *spilling,
+                                          struct analyses *analyses)
 {
-    const struct function *f = cell->prepared->function;
-    const struct pressure *pressure = get_pressure(cell->prepared->analyses);
-    const struct loops *loops = get_loops(cell->prepared->analyses);
+    const struct function *f = spilling->allocation.function;
+    const struct pressure *pressure = get_pressure(analyses);
+    const struct loops *loops = get_loops(analyses);
     uint32_t *before = arena_raw(arena, uint32_t, f->instruction_count);
     for (instruction_id i = 0; i < f->instruction_count; i++)
         before[i] = MAX(pressure->before[i], pressure->after[i]);
     return (struct stored_curve){.length = f->instruction_count,
                                  .count = f->instruction_count,
                                  .before = before,
-                                 .after = cell->vector.residency.pressure,
+                                 .after = spilling->residency.pressure,
                                  .loop_count = loops->count,
                                  .loops = loop_extents(arena, f, loops)};
+}
+
+static struct stored_curve scalar_curve(struct arena *arena, const struct cell *cell)
+{
+    const struct function *f = cell->scalar.allocation.function;
+    struct stored_curve curve =
+        pressure_curve(arena, &cell->scalar, cell->prepared->scalar_analyses);
+    curve.before = with_branch_demand(arena, f, curve.before);
+    curve.after = with_branch_demand(arena, f, curve.after);
+    return curve;
 }
 
 /* What a reader of an ok row has to know about it. */
@@ -141,8 +153,12 @@ struct stored_cell record_cell(struct arena *arena, struct pipeline *pipeline,
     if (trial->measures.execute)
         record_execution(arena, &cell, pipeline_profile(pipeline, SEEDS_MEASURING),
                          &trial->configuration.target->prices, record.metrics);
-    record.curve = pressure_curve(arena, &cell);
-    if (!trial->measures.full_curves)
+    record.curve = pressure_curve(arena, &cell.vector, cell.prepared->analyses);
+    if (cell.prepared->wave)
+        record.scalar_curve = scalar_curve(arena, &cell);
+    if (!trial->measures.full_curves) {
         curve_shorten(arena, &record.curve);
+        curve_shorten(arena, &record.scalar_curve);
+    }
     return record;
 }

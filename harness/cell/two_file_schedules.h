@@ -11,7 +11,8 @@ NEVER_NULL struct function *schedule_for_vectors(const struct function *f,
                                                  const struct target *target);
 
 /* search_schedule for the vector k of `problem`. */
-NEVER_NULL struct function *search_for_vectors(const struct function *f, const struct target *target,
+NEVER_NULL struct function *search_for_vectors(const struct function *f,
+                                               const struct target *target,
                                                const struct search_problem *problem,
                                                double *schedule_cost);
 

@@ -130,7 +130,8 @@ static void issue_steps(struct file *file, instruction_id i)
 {
     for_each_step (step, file->machine, i) {
         if (step->kind == STEP_MOVE || step->kind == STEP_SWAP)
-            awaited(file->board, issue(file->board, file->move_class, step->kind == STEP_SWAP ? 2 : 1, 0));
+            awaited(file->board,
+                    issue(file->board, file->move_class, step->kind == STEP_SWAP ? 2 : 1, 0));
         if (step->cause != CAUSE_BORROW)
             continue;
         double done = issue(file->board, file->stack_class, step->words, 0);
@@ -251,13 +252,15 @@ static void issue_parts(struct file *files, const struct wave_instruction *each)
     enum register_class main = scalar ? REGISTER_SCALAR : REGISTER_VECTOR;
     demands[main].operands_ready =
         MAX(demands[REGISTER_VECTOR].operands_ready, demands[REGISTER_SCALAR].operands_ready);
-    double done = issue_instruction(&files[main], each->in[main], each->opcode_class, demands[main]);
+    double done =
+        issue_instruction(&files[main], each->in[main], each->opcode_class, demands[main]);
     for (enum register_class file = 0; file < REGISTER_CLASS_COUNT; file++)
         if (each->in[file] != NONE)
             deliver(&files[file], each->in[file], done);
 }
 
-struct cycle_estimate estimate_wave_cycles(const struct wave_code *code, const struct target *target)
+struct cycle_estimate estimate_wave_cycles(const struct wave_code *code,
+                                           const struct target *target)
 {
     const struct wave *wave = code->wave;
     struct arena arena = {0};
@@ -280,7 +283,7 @@ struct cycle_estimate estimate_wave_cycles(const struct wave_code *code, const s
         end_block(&board, start);
     }
     arena_free(&arena);
-    return conclude(&board, two_file_occupancy(target, wave->whole,
-                                               regs_used(vectors) + code->lane_regs,
-                                               regs_used(scalars)));
+    return conclude(&board,
+                    two_file_occupancy(target, wave->whole, regs_used(vectors) + code->lane_regs,
+                                       regs_used(scalars)));
 }

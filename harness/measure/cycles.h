@@ -18,6 +18,7 @@ struct cycle_estimate estimate_cycles(const struct allocation *allocation,
                                       const struct machine *machine, const struct target *target);
 
 /* The same along the linear graph, for both register files. */
-struct cycle_estimate estimate_wave_cycles(const struct wave_code *code, const struct target *target);
+struct cycle_estimate estimate_wave_cycles(const struct wave_code *code,
+                                           const struct target *target);
 
 #endif

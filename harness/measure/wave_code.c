@@ -1,6 +1,7 @@
 #include "harness/measure/wave_code.h"
 
-uint32_t *with_branch_demand(struct arena *arena, const struct function *f, const uint32_t *pressure)
+uint32_t *with_branch_demand(struct arena *arena, const struct function *f,
+                             const uint32_t *pressure)
 {
     uint32_t *demand = arena_copy(arena, pressure, f->instruction_count * sizeof *demand);
     for_each_block (block, f) {

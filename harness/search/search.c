@@ -6,9 +6,6 @@
 
 #include <math.h>
 
-/* It ranks orders as well as `priced` does, many times faster. */
-#define JUDGE "braun-hack:store=cheaper"
-
 enum { FINAL_ROUNDS = 2 };
 
 struct candidate {
@@ -86,7 +83,7 @@ static bool consider(struct search *s, struct candidate *c)
     struct error error;
     c->added = added_work(s, c);
     if (least_regs(c->f, NULL) <= problem->regs &&
-        strategy_run_builtin(JUDGE, &request, &c->answer, &error))
+        strategy_run_builtin(SEARCH_JUDGE, &request, &c->answer, &error))
         c->total = c->added + plan_count(c->f, &c->answer.plan, get_home_slots(c->analyses),
                                          &problem->prices, NULL)
                                   .cost;

@@ -5,6 +5,9 @@
 
 #include "ir/plan.h"
 
+/* It ranks orders as well as `priced` does, many times faster. */
+#define SEARCH_JUDGE "braun-hack:store=cheaper"
+
 /* The steps, which can be switched off to measure them. */
 enum search_step {
     SEARCH_SINK = 1,

@@ -73,6 +73,20 @@ static struct stored_cell failed_cell(const struct trial *trial, enum cell_statu
     return cell;
 }
 
+static void put_curve(struct buffer *reply, const struct stored_curve *curve)
+{
+    wire_put(reply, curve->before, curve->count * sizeof *curve->before);
+    wire_put(reply, curve->after, curve->count * sizeof *curve->after);
+    wire_put(reply, curve->loops, curve->loop_count * sizeof *curve->loops);
+}
+
+static void take_curve(struct bytes *reply, struct stored_curve *curve)
+{
+    curve->before = (const void *)wire_take(reply).data;
+    curve->after = (const void *)wire_take(reply).data;
+    curve->loops = (const void *)wire_take(reply).data;
+}
+
 static void measure_in_worker(void *context, struct step_of_task at, struct bytes briefing,
                               struct buffer *reply)
 {
@@ -85,12 +99,10 @@ static void measure_in_worker(void *context, struct step_of_task at, struct byte
     struct stored_cell cell = runner->pipeline
                                   ? record_cell(reply->arena, runner->pipeline, &trial)
                                   : failed_cell(&trial, CELL_CRASH, runner->why_not.message);
-    const struct stored_curve *curve = &cell.curve;
     wire_put(reply, &cell, sizeof cell);
     wire_put_text(reply, cell.message);
-    wire_put(reply, curve->before, curve->count * sizeof *curve->before);
-    wire_put(reply, curve->after, curve->count * sizeof *curve->after);
-    wire_put(reply, curve->loops, curve->loop_count * sizeof *curve->loops);
+    put_curve(reply, &cell.curve);
+    put_curve(reply, &cell.scalar_curve);
 }
 
 static bool hand_over(const struct runner *runner, struct step_of_task at, struct stored_cell *cell,
@@ -109,9 +121,8 @@ static bool accept_cell(void *context, struct arena *arena, struct step_of_task 
     struct stored_cell cell = {0};
     wire_take_into(&reply, &cell, sizeof cell);
     cell.message = wire_take_text(&reply);
-    cell.curve.before = (const void *)wire_take(&reply).data;
-    cell.curve.after = (const void *)wire_take(&reply).data;
-    cell.curve.loops = (const void *)wire_take(&reply).data;
+    take_curve(&reply, &cell.curve);
+    take_curve(&reply, &cell.scalar_curve);
     return hand_over(context, at, &cell, error);
 }
 

@@ -233,8 +233,7 @@ bool study_trials(struct study *study, trial_array *trials, struct error *error)
         if (configuration->spiller->outside && !llvm_check_fairness(configuration, error))
             return false;
     }
-    return two_files || !trials->items[0].configuration.scalar_regs ||
-           fail(error, NO_SCALAR_FILE);
+    return two_files || !trials->items[0].configuration.scalar_regs || fail(error, NO_SCALAR_FILE);
 }
 
 static void print_each(struct buffer *out, const char *flag, string_array values)

@@ -14,7 +14,8 @@ struct field {
 static const struct field instruction_fields[] = {INSTRUCTION_ATTRIBUTES(FIELD_ROW)};
 static const struct field function_fields[] = {FUNCTION_ATTRIBUTES(FIELD_ROW)};
 /* These have one entry for each result, between slashes. */
-static const struct field result_fields[] = {{"padding", NULL}, {"class", "unsaid vector scalar mask"}};
+static const struct field result_fields[] = {{"padding", NULL},
+                                             {"class", "unsaid vector scalar mask"}};
 enum { RESULT_PADDING, RESULT_CLASS };
 
 static inline bool is_text_field(const struct field *field)

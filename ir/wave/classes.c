@@ -28,8 +28,8 @@ bool reads_vector_only(const struct function *f, instruction_id i, uint32_t n)
     return n == 1 && info->effects & EFFECT_WRITES;
 }
 
-/* Whether its results are scalar only if its operands are. A load or a reduction can take its result
- * from the first lane instead. */
+/* Whether its results are scalar only if its operands are. A load or a reduction can take its
+ * result from the first lane instead. */
 static bool follows_operands(const struct function *f, instruction_id i)
 {
     const struct opcode_info *info = &opcode_table[opcode_at(f, i)];
@@ -65,12 +65,13 @@ static bool is_phi_result(const struct function *f, value_id value)
 
 static bool tests_first_operand(const struct function *f, instruction_id i)
 {
-    return (opcode_at(f, i) == OP_BR || opcode_at(f, i) == OP_SELECT || f->attributes[i].bits == 1) &&
+    return (opcode_at(f, i) == OP_BR || opcode_at(f, i) == OP_SELECT ||
+            f->attributes[i].bits == 1) &&
            operands_of(f, i).count && operands_of(f, i).items[0].kind == OPERAND_VALUE;
 }
 
-/* Values have no types. A web of phis is boolean if only booleans, zeros and ones go into it, and it
- * is seen to be used as one. */
+/* Values have no types. A web of phis is boolean if only booleans, zeros and ones go into it, and
+ * it is seen to be used as one. */
 static const bool *find_booleans(struct arena *arena, const struct function *f)
 {
     value_id *web = arena_raw(arena, value_id, f->value_count);
@@ -93,10 +94,12 @@ static const bool *find_booleans(struct arena *arena, const struct function *f)
         }
         value_id result = phi_result(f, i), root = union_find_root(web, result);
         seen[root] |= is_mask(f, result);
-        spoilt[root] |= width_of(f, result) != 1 || f->values[result].register_class == VALUE_VECTOR;
+        spoilt[root] |=
+            width_of(f, result) != 1 || f->values[result].register_class == VALUE_VECTOR;
         for_each_id (value, uses_of(f, i)) {
             seen[root] |= boolean[value];
-            spoilt[root] |= !boolean[value] && !is_phi_result(f, value) && !is_zero_or_one(f, value);
+            spoilt[root] |=
+                !boolean[value] && !is_phi_result(f, value) && !is_zero_or_one(f, value);
         }
     }
     for (value_id value = 0; value < f->value_count; value++)
@@ -116,9 +119,9 @@ static bool check_stated(const struct function *f, const struct route *route, va
         fault = "its lanes may differ";
     else if (is_mask(f, value) && !boolean)
         fault = "it is no boolean of one word";
-    return !fault || fail(error, "in @%s: %%%s has class=%s, but %s",
-                          block_name(f, defining_block(f, value)), value_name(f, value),
-                          is_mask(f, value) ? "mask" : "scalar", fault);
+    return !fault ||
+           fail(error, "in @%s: %%%s has class=%s, but %s", block_name(f, defining_block(f, value)),
+                value_name(f, value), is_mask(f, value) ? "mask" : "scalar", fault);
 }
 
 /* A constant that only vector registers take is made there. */

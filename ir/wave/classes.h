@@ -15,7 +15,8 @@ static inline bool is_mask(const struct function *f, value_id value)
     return f->values[value].register_class == VALUE_MASK;
 }
 
-/* Whether only the vector unit has the instruction, as it computes with floats or reads an image. */
+/* Whether only the vector unit has the instruction, as it computes with floats or reads an image.
+ */
 bool needs_vector_unit(const struct function *f, instruction_id i, const struct target *target);
 
 /* Of each value: its enum value_class. One that is left unsaid is a vector. NULL where a stated
@@ -28,8 +29,8 @@ const uint8_t *choose_classes(struct arena *arena, const struct function *f,
 bool reads_vector_only(const struct function *f, instruction_id i, uint32_t n);
 
 /* A new function with the same blocks, for function_free. It states the classes and the linear
- * edges, and has a copy wherever a value is needed in the other file. A lane runs it as it runs `f`,
- * and a second pass adds nothing. */
+ * edges, and has a copy wherever a value is needed in the other file. A lane runs it as it runs
+ * `f`, and a second pass adds nothing. */
 NEVER_NULL struct function *apply_classes(const struct function *f, const struct route *route,
                                           const uint8_t *classes);
 

@@ -31,8 +31,8 @@ static void add_copy(struct copier *c, id_array *list, value_id copy, value_id v
 {
     struct operand operand = value_operand(value);
     instruction_id added = draft_add(c->draft, NONE, OP_COPY, &copy, 1, &operand, 1);
-    c->draft->instructions.items[added].attributes =
-        (struct attributes){.file = c->f->attributes[near].file, .line = c->f->attributes[near].line};
+    c->draft->instructions.items[added].attributes = (struct attributes){
+        .file = c->f->attributes[near].file, .line = c->f->attributes[near].line};
     array_push(&c->draft->arena, list, added);
 }
 

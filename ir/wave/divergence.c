@@ -212,7 +212,8 @@ static bool check_stated(const struct route *route, const struct function *f,
     for_each_block (block, f) {
         block_id next = route->stops.items[stop_after(route, f, block)].block;
         if (stated[block] != NONE && stated[block] != next)
-            return fail(error, "@%s states a linear edge to @%s, but a wave goes from there to %s%s",
+            return fail(error,
+                        "@%s states a linear edge to @%s, but a wave goes from there to %s%s",
                         block_name(f, block), block_name(f, stated[block]), next == NONE ? "" : "@",
                         next == NONE ? "its end" : block_name(f, next));
     }

@@ -75,7 +75,8 @@ const double *wave_frequencies(struct arena *arena, const struct route *route,
         block_id block = route->stops.items[at].block;
         loop_id loop = loop_headed_by(c.loops, block);
         double count = loop == NONE ? c.arriving[block] : flow_into(&c, loop, c.of_wave);
-        count = block ? MIN(count, passes(&c, route->dominators->parent[block], block)) : of_lane[0];
+        count =
+            block ? MIN(count, passes(&c, route->dominators->parent[block], block)) : of_lane[0];
         if (loop != NONE) {
             double entering = flow_into(&c, loop, of_lane);
             c.entries[loop] = count;

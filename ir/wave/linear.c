@@ -63,10 +63,10 @@ static bool matters_after(const struct linear *linear, const struct variable *v,
     id_array stops = linear->blocks.items[block].bound_for;
     for_each_id (stop, stops) {
         block_id to = linear->route->stops.items[stop].block;
-        if (v->scope == SCOPE_STOP       ? stop == v->key
-            : v->scope == SCOPE_ENTERING ? to == v->key
-                                         : to != NONE && to != v->key &&
-                                               dominates(linear->route->dominators, v->key, to))
+        if (v->scope == SCOPE_STOP ? stop == v->key
+            : v->scope == SCOPE_ENTERING
+                ? to == v->key
+                : to != NONE && to != v->key && dominates(linear->route->dominators, v->key, to))
             return true;
     }
     return !stops.count;
@@ -136,8 +136,8 @@ static bool add_phi(struct builder *b, block_id block)
     return is_new;
 }
 
-/* Assumes that a loop leaves the variable alone until its back edge shows otherwise. Returns whether
- * that held everywhere. */
+/* Assumes that a loop leaves the variable alone until its back edge shows otherwise. Returns
+ * whether that held everywhere. */
 static bool settle(struct builder *b)
 {
     const struct linear_block *blocks = b->linear->blocks.items;
@@ -203,7 +203,8 @@ static void build(struct builder *b)
 struct function *linear_finish(struct linear *linear, struct origins *origins)
 {
     struct draft *draft = linear->draft;
-    struct builder b = {linear, 0, arena_raw(linear->arena, struct state, linear->blocks.count), {0}};
+    struct builder b = {
+        linear, 0, arena_raw(linear->arena, struct state, linear->blocks.count), {0}};
     for (block_id block = 0; block < linear->blocks.count; block++)
         b.states[block] = (struct state){NONE, NONE, NONE, NONE, NONE};
     for (; b.variable < linear->variables.count; b.variable++)

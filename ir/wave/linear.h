@@ -1,5 +1,5 @@
-/* The linear graph under construction. Its code is written with variables, which linear_finish turns
- * into SSA values and linear phis. */
+/* The linear graph under construction. Its code is written with variables, which linear_finish
+ * turns into SSA values and linear phis. */
 #ifndef IR_WAVE_LINEAR_H
 #define IR_WAVE_LINEAR_H
 
@@ -10,9 +10,9 @@ typedef uint32_t variable_id;
 /* A variable matters on an edge only if lanes there are bound for a stop that can need it.
  * Elsewhere it is zero, which ends its live range. */
 enum scope {
-    SCOPE_BELOW,   /* the blocks that the block `key` strictly dominates */
+    SCOPE_BELOW,    /* the blocks that the block `key` strictly dominates */
     SCOPE_ENTERING, /* the block `key`, from outside or for another trip */
-    SCOPE_STOP,    /* the stop `key` */
+    SCOPE_STOP,     /* the stop `key` */
 };
 
 struct binding {

@@ -37,15 +37,16 @@ static double frequency_here(const struct weaver *w)
 static void start_block(struct weaver *w, block_id logical, const char *suffix, double frequency)
 {
     struct linear *linear = &w->p.linear;
-    const char *name =
-        arena_printf(w->arena, "%s%s", logical == NONE ? "wave" : block_name(w->p.f, logical), suffix);
+    const char *name = arena_printf(w->arena, "%s%s",
+                                    logical == NONE ? "wave" : block_name(w->p.f, logical), suffix);
     while (*suffix && interner_find(&w->names, name, strlen(name)) != NONE)
         name = arena_printf(w->arena, "%s_", name);
     intern(&w->names, name, strlen(name));
     w->p.block = draft_block(linear->draft);
     *draft_block_at(w, w->p.block) =
         (struct draft_block){.frequency = frequency, .frequency_given = true, .name = name};
-    array_push(w->arena, &linear->blocks, (struct linear_block){.logical = *suffix ? NONE : logical});
+    array_push(w->arena, &linear->blocks,
+               (struct linear_block){.logical = *suffix ? NONE : logical});
 }
 
 static void link_jump(struct weaver *w, block_id from, uint32_t operand, block_id to)
@@ -77,7 +78,8 @@ static void go_on(struct weaver *w, id_array stops, instruction_id whole)
 {
     add_jump(w, whole);
     w->p.linear.blocks.items[w->p.block].bound_for = stops;
-    array_push(w->arena, &w->jumps[stops.items[0]], (struct jump){w->p.block, 0, frequency_here(w)});
+    array_push(w->arena, &w->jumps[stops.items[0]],
+               (struct jump){w->p.block, 0, frequency_here(w)});
 }
 
 static bool waits_at(const struct stop *here, stop_id stop)

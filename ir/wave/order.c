@@ -1,5 +1,6 @@
-/* The order of a wave's stops: a topological sort within each loop, in which an inner loop counts as
- * one block. Among the blocks that are ready, a stated linear edge decides, and then text order. */
+/* The order of a wave's stops: a topological sort within each loop, in which an inner loop counts
+ * as one block. Among the blocks that are ready, a stated linear edge decides, and then text order.
+ */
 #include "ir/wave/route.h"
 
 #include "util/heap.h"
@@ -15,7 +16,8 @@ struct sorter {
     key_heap *ready;         /* of each loop plus 1, so that the top level has the first */
 };
 
-/* What the edge leads to at its own level: a block or an inner loop's header; NONE if it repeats. */
+/* What the edge leads to at its own level: a block or an inner loop's header; NONE if it repeats.
+ */
 static block_id entered_by(const struct loops *loops, block_id from, block_id to)
 {
     loop_id loop = loop_headed_by(loops, to);

@@ -1,9 +1,9 @@
 /* How a wave of lanes goes through a function, and which values and branches differ between lanes.
  *
  * The blocks are put in one order in which each loop is contiguous and every other edge leads
- * forward. Lanes that cannot follow the wave wait at the block that they are bound for, and the wave
- * always goes on to the first stop at which some may wait. This is partial linearisation (Moll and
- * Hack, PLDI 2018), and it takes any graph. docs/two-files.md has the rules. */
+ * forward. Lanes that cannot follow the wave wait at the block that they are bound for, and the
+ * wave always goes on to the first stop at which some may wait. This is partial linearisation (Moll
+ * and Hack, PLDI 2018), and it takes any graph. docs/two-files.md has the rules. */
 #ifndef IR_WAVE_ROUTE_H
 #define IR_WAVE_ROUTE_H
 
@@ -56,8 +56,8 @@ static inline stop_id edge_stop(const struct route *route, block_id from, block_
 /* Where the wave goes after a block that does not end in a uniform branch. */
 stop_id stop_after(const struct route *route, const struct function *f, block_id block);
 
-/* Whether `reader` lies outside a divergent loop in which the value changes, so that each lane needs
- * the value of its own last trip. */
+/* Whether `reader` lies outside a divergent loop in which the value changes, so that each lane
+ * needs the value of its own last trip. */
 static inline bool escapes_to(const struct route *route, const struct function *f, value_id value,
                               block_id reader)
 {

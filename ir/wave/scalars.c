@@ -19,8 +19,9 @@ static variable_id variable_in(struct projector *p, variable_id *table, value_id
     if (table[value] == NONE) {
         struct draft_value like = like_value(p, value);
         like.name = table == p->brought ? name_of(p, value) : NULL;
-        table[value] = linear_variable(&p->linear, table == p->brought ? SCOPE_ENTERING : SCOPE_BELOW,
-                                       defining_block(p->f, value), like);
+        table[value] =
+            linear_variable(&p->linear, table == p->brought ? SCOPE_ENTERING : SCOPE_BELOW,
+                            defining_block(p->f, value), like);
     }
     return table[value];
 }
@@ -56,9 +57,10 @@ struct wave_instruction *add_action(struct projector *p, enum wave_action action
 static void merge_lanes(struct projector *p, variable_id into, value_id boolean, block_id reader,
                         bool keeps_others)
 {
-    struct operand operands[] = {
-        scalar_operand(p, value_operand(boolean), reader),
-        keeps_others ? value_operand(linear_read(&p->linear, into, p->block)) : immediate_operand(0)};
+    struct operand operands[] = {scalar_operand(p, value_operand(boolean), reader),
+                                 keeps_others
+                                     ? value_operand(linear_read(&p->linear, into, p->block))
+                                     : immediate_operand(0)};
     add_action(p, WAVE_MERGE, into, (struct operands){operands, 2})->block = is_mask(p->f, boolean);
 }
 
@@ -66,7 +68,8 @@ static void keep_escaping(struct projector *p, instruction_id i)
 {
     for_each_result (value, p->f, i)
         if (p->escaping[value] && is_mask(p->f, value))
-            merge_lanes(p, variable_in(p, p->kept, value), value, defining_block(p->f, value), true);
+            merge_lanes(p, variable_in(p, p->kept, value), value, defining_block(p->f, value),
+                        true);
 }
 
 /* A descriptor is loaded at its first use and serves all that this dominates. One that is chosen
@@ -81,8 +84,8 @@ static struct operand descriptor_for(struct projector *p, instruction_id i, uint
     uint32_t index_at = f->instructions[i].opcode == OP_BUFFER_SIZE ? 0
                         : info->effects & EFFECT_WRITES             ? 2
                                                                     : 1;
-    struct operand index =
-        operands_of(f, i).count > index_at ? operands_of(f, i).items[index_at] : immediate_operand(0);
+    struct operand index = operands_of(f, i).count > index_at ? operands_of(f, i).items[index_at]
+                                                              : immediate_operand(0);
     uint32_t binding = is_sampler && a->sampler ? (a->sampler - 1) % 65536 : a->binding;
     uint32_t set = is_sampler && a->sampler ? (a->sampler - 1) / 65536 : a->set;
     const char *key = arena_printf(linear->arena, "%u %u %d %u %u", set, binding, is_sampler,

@@ -1,5 +1,5 @@
-/* The scalar function under construction. ir/wave/scalars.c fills its blocks with the scalar parts of
- * the whole function's instructions, and ir/wave/masks.c joins the blocks as a wave goes. */
+/* The scalar function under construction. ir/wave/scalars.c fills its blocks with the scalar parts
+ * of the whole function's instructions, and ir/wave/masks.c joins the blocks as a wave goes. */
 #ifndef IR_WAVE_SCALARS_H
 #define IR_WAVE_SCALARS_H
 
@@ -17,8 +17,8 @@ struct projector {
     uint32_t mask_words;
     block_id block; /* the linear block at hand */
     const bool *escaping;
-    /* Of each scalar value: itself; for a phi, what its edges bring; and for a mask that escapes its
-     * loop, each lane's last bit. NONE until needed. */
+    /* Of each scalar value: itself; for a phi, what its edges bring; and for a mask that escapes
+     * its loop, each lane's last bit. NONE until needed. */
     variable_id *held, *brought, *kept;
     struct interner descriptor_keys;
     ARRAY(struct loaded_descriptor) descriptors;
@@ -37,7 +37,8 @@ instruction_id add_scalar_part(struct projector *p, instruction_id i, bool opaqu
 /* The block's phis and instructions, without its terminator. */
 void add_scalar_code(struct projector *p, block_id logical);
 
-/* Gives the scalar phis of `join` their operands. With `others_wait`, lanes may have come before. */
+/* Gives the scalar phis of `join` their operands. With `others_wait`, lanes may have come before.
+ */
 void bring_phi_operands(struct projector *p, block_id from, block_id join, bool others_wait);
 
 static inline struct draft_value mask_like(const struct projector *p)

@@ -34,9 +34,9 @@ struct descriptors descriptors_of(const struct function *f, instruction_id i)
 
 struct operand foreign_operand(struct draft *draft, const struct function *f, value_id value)
 {
-    const char *text = arena_printf(&draft->arena, "%c.%s",
-                                    file_of(f, value) == REGISTER_SCALAR ? 's' : 'v',
-                                    value_name(f, value));
+    const char *text =
+        arena_printf(&draft->arena, "%c.%s", file_of(f, value) == REGISTER_SCALAR ? 's' : 'v',
+                     value_name(f, value));
     return (struct operand){OPERAND_IMMEDIATE, draft_text(draft, text), 0};
 }
 

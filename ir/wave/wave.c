@@ -16,7 +16,8 @@ static enum opcode_class timed_as(const struct function *f, instruction_id i,
 {
     enum opcode opcode = (enum opcode)f->instructions[i].opcode;
     enum opcode_class class = class_of(opcode, &f->attributes[i]);
-    bool scalar = result_count(f, i) && file_of(f, f->instructions[i].first_result) == REGISTER_SCALAR;
+    bool scalar =
+        result_count(f, i) && file_of(f, f->instructions[i].first_result) == REGISTER_SCALAR;
     switch (class) {
     case CLASS_UNIFORM:
         return scalar ? CLASS_UNIFORM : CLASS_MEMORY;
@@ -34,7 +35,8 @@ static enum opcode_class timed_as(const struct function *f, instruction_id i,
     }
 }
 
-static enum opcode_class action_timed_as(const struct function *scalar, struct wave_instruction each)
+static enum opcode_class action_timed_as(const struct function *scalar,
+                                         struct wave_instruction each)
 {
     if (each.action == WAVE_DESCRIPTOR)
         return CLASS_UNIFORM;
@@ -60,10 +62,11 @@ static void interleave(struct arena *arena, struct wave *wave, const instruction
             each.opcode_class = action_timed_as(scalar, each);
             if (each.whole != NONE) {
                 for (; next < each.whole; next++)
-                    array_push(arena, &wave->program,
-                               (struct wave_instruction){.whole = next,
-                                                         .in = {vector_part[next], NONE},
-                                                         .opcode_class = timed_as(f, next, target)});
+                    array_push(
+                        arena, &wave->program,
+                        (struct wave_instruction){.whole = next,
+                                                  .in = {vector_part[next], NONE},
+                                                  .opcode_class = timed_as(f, next, target)});
                 each.in[REGISTER_VECTOR] = vector_part[next++];
                 if (each.whole != f->blocks[logical].terminator)
                     each.opcode_class = timed_as(f, each.whole, target);

@@ -16,7 +16,7 @@ static const struct plot_kind *const plots[] = {&sweep_plot, &occupancy_plot, &p
 
 uint64_t page_figures(void)
 {
-    uint64_t figures = BIT(FIGURE_REGS);
+    uint64_t figures = BIT(FIGURE_REGS) | BIT(FIGURE_VECTOR_K);
     for (size_t i = 0; i < COUNT_OF(plots); i++)
         figures |= plots[i]->figures;
     return figures;
@@ -71,7 +71,7 @@ static bool write_curve(struct buffer *out, struct page_data *data, const struct
 {
     struct arena scratch = {0};
     struct stored_curve curve;
-    bool read = selection_curve(data->selection, &scratch, column, shader, &curve, error);
+    bool read = selection_curve(data->selection, &scratch, column, shader, false, &curve, error);
     if (read && curve.count) {
         curve_shorten(&scratch, &curve);
         id_array loops = {0};
@@ -81,8 +81,8 @@ static bool write_curve(struct buffer *out, struct page_data *data, const struct
         }
         uint32_t before = share_array(data, curve.before, curve.count);
         uint32_t after = share_array(data, curve.after, curve.count);
-        buffer_printf(out, "[%g,%u,%u,%u,%u]", column->figures[FIGURE_REGS][shader], curve.length,
-                      before, after, share_array(data, loops.items, loops.count));
+        buffer_printf(out, "[%g,%u,%u,%u,%u]", column->figures[FIGURE_VECTOR_K][shader],
+                      curve.length, before, after, share_array(data, loops.items, loops.count));
         data->curves++;
     } else {
         buffer_puts(out, "null");

@@ -44,14 +44,16 @@ static void mark_loops(struct panel *panel, const struct stored_curve *curve)
 }
 
 static void add_panel(struct chart *chart, const char *label, const struct column *column,
-                      uint32_t shader, const struct stored_curve *curve)
+                      uint32_t shader, bool scalar, const struct stored_curve *curve)
 {
-    const char *title =
-        arena_printf(chart->arena, "%s: traffic %s", label,
-                     number_text(chart->arena, column->figures[METRIC_TRAFFIC][shader]));
-    struct panel *panel = chart_panel(chart, title, "instruction", "pressure (registers)");
+    const char *title = arena_printf(
+        chart->arena, "%s: %straffic %s", label, scalar ? "scalar " : "",
+        number_text(chart->arena,
+                    column->figures[scalar ? METRIC_SCALAR_TRAFFIC : METRIC_TRAFFIC][shader]));
+    struct panel *panel = chart_panel(chart, title, "instruction",
+                                      scalar ? "scalar pressure" : "pressure (registers)");
     uint32_t series = chart_series(chart, label);
-    double k = column->figures[FIGURE_REGS][shader], peak = k;
+    double k = column->figures[scalar ? METRIC_SCALAR_REGS : FIGURE_VECTOR_K][shader], peak = k;
     for (uint32_t i = 0; i <= curve->count; i++) {
         uint32_t point = MIN(i, curve->count - 1);
         double x = ceil((double)i * curve->length / curve->count);
@@ -90,15 +92,20 @@ static bool draw_pressure(struct chart *chart, const struct question *question, 
     chart->panel_height = 130;
     for (uint32_t i = 0; i < group->columns.count; i++) {
         const struct column *column = group->columns.items[i];
-        struct stored_curve curve;
-        if (!selection_curve(selection, chart->arena, column, shader, &curve, error))
-            return false;
-        if (curve.count)
-            add_panel(chart, column_label(selection, group, column), column, shader, &curve);
+        for (int scalar = 0; scalar < 2; scalar++) {
+            struct stored_curve curve;
+            if (!selection_curve(selection, chart->arena, column, shader, scalar, &curve, error))
+                return false;
+            if (curve.count)
+                add_panel(chart, column_label(selection, group, column), column, shader, scalar,
+                          &curve);
+        }
     }
     return chart->panels.count || fail(error, "no curve was stored for %s", chart->title);
 }
 
 const struct plot_kind pressure_plot = {
-    "pressure", NOTE_FIGURES | BIT(METRIC_TRAFFIC) | BIT(METRIC_PRESSURE_AFTER) | BIT(FIGURE_REGS),
+    "pressure",
+    NOTE_FIGURES | BIT(METRIC_TRAFFIC) | BIT(METRIC_PRESSURE_AFTER) | BIT(FIGURE_REGS) |
+        BIT(FIGURE_VECTOR_K) | BIT(METRIC_SCALAR_REGS) | BIT(METRIC_SCALAR_TRAFFIC),
     draw_pressure};

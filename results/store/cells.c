@@ -33,8 +33,9 @@ bool store_put_cell(struct store *store, row_id run, const struct stored_cell *c
     copy.message = cell->message ? arena_string(arena, cell->message) : NULL;
     if (cell->status == CELL_OK) {
         copy.curve = curve_copy(arena, &cell->curve);
+        copy.scalar_curve = curve_copy(arena, &cell->scalar_curve);
     } else {
-        copy.curve = (struct stored_curve){0};
+        copy.curve = copy.scalar_curve = (struct stored_curve){0};
         metrics_clear(copy.metrics);
     }
     array_push(arena, &store->batch, (struct batched_cell){run, copy});
@@ -49,11 +50,12 @@ static void write_cell(struct store *store, row_id run, const struct stored_cell
     sql_run(store,
             "INSERT OR REPLACE INTO cells VALUES("
             "(SELECT id FROM cells WHERE function_id = ?1 AND configuration_id = ?2), "
-            "?1, ?2, ?, ?, ?, ?, ?, {metrics ?}, ?, ?)",
-            "iiiuttuMii", cell->function_id, cell->configuration_id, run, cell->regs,
+            "?1, ?2, ?, ?, ?, ?, ?, {metrics ?}, ?, ?, nullif(?, 0), ?)",
+            "iiiuttuMiiii", cell->function_id, cell->configuration_id, run, cell->regs,
             cell_status_names[cell->status], cell->message, (uint32_t)cell->time_limited,
-            cell->metrics, (row_id)cell->curve.length, sql_put_loops(store, arena, &cell->curve));
-    sql_put_curve(store, arena, sqlite3_last_insert_rowid(store->db), &cell->curve);
+            cell->metrics, (row_id)cell->curve.length, sql_put_loops(store, arena, &cell->curve),
+            (row_id)cell->scalar_curve.length, sql_put_loops(store, arena, &cell->scalar_curve));
+    sql_put_curves(store, arena, sqlite3_last_insert_rowid(store->db), cell);
 }
 
 bool store_flush(struct store *store, struct error *error)

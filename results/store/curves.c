@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { PART_POINTS = 256, PART_BITS = 20 };
+enum { PART_POINTS = 256, PART_BITS = 20, FILE_PARTS = 1 << (PART_BITS - 1) };
 
 static const uint32_t *peaks(struct arena *arena, const uint32_t *points, uint32_t count)
 {
@@ -74,12 +74,14 @@ row_id sql_put_loops(struct store *store, struct arena *arena, const struct stor
     return curve->loop_count ? sql_shared_text(store, buffer_bytes(&json)) : 0;
 }
 
-void sql_put_curve(struct store *store, struct arena *arena, row_id cell,
-                   const struct stored_curve *curve)
+static row_id first_part(row_id cell, bool scalar)
 {
-    row_id part = cell << PART_BITS;
-    sql_run(store, "DELETE FROM curve_parts WHERE id >= ? AND id < ?", "ii", part,
-            (cell + 1) << PART_BITS);
+    return (cell << PART_BITS) + (scalar ? FILE_PARTS : 0);
+}
+
+static void put_parts(struct store *store, struct arena *arena, row_id part,
+                      const struct stored_curve *curve)
+{
     for (uint32_t first = 0; first < curve->count; first += PART_POINTS) {
         uint32_t count = MIN(PART_POINTS, curve->count - first);
         struct bytes before = encode(arena, curve->before + first, count);
@@ -90,15 +92,25 @@ void sql_put_curve(struct store *store, struct arena *arena, row_id cell,
     }
 }
 
-static void get_loops(struct store *store, struct arena *arena, row_id cell,
+void sql_put_curves(struct store *store, struct arena *arena, row_id id,
+                    const struct stored_cell *cell)
+{
+    sql_run(store, "DELETE FROM curve_parts WHERE id >= ? AND id < ?", "ii", first_part(id, false),
+            first_part(id + 1, false));
+    put_parts(store, arena, first_part(id, false), &cell->curve);
+    put_parts(store, arena, first_part(id, true), &cell->scalar_curve);
+}
+
+static void get_loops(struct store *store, struct arena *arena, row_id cell, bool scalar,
                       struct stored_curve *curve)
 {
     ARRAY(struct loop_extent) loops = {0};
-    sqlite3_stmt *rows = sql_query(store,
-                                   "SELECT value ->> 0, value ->> 1, value ->> 2 FROM cells c "
-                                   "JOIN texts t ON t.id = loops_id, json_each(t.text) "
-                                   "WHERE c.id = ?",
-                                   "i", cell);
+    sqlite3_stmt *rows =
+        sql_query(store,
+                  "SELECT value ->> 0, value ->> 1, value ->> 2 FROM cells c "
+                  "JOIN texts t ON t.id = iif(?, scalar_loops_id, loops_id), json_each(t.text) "
+                  "WHERE c.id = ?",
+                  "ii", (row_id)scalar, cell);
     while (sql_row(store, rows)) {
         struct row row = {rows, arena, 0};
         struct loop_extent loop = {.first = row_unsigned(&row)};
@@ -110,14 +122,16 @@ static void get_loops(struct store *store, struct arena *arena, row_id cell,
     curve->loop_count = loops.count;
 }
 
-struct stored_curve sql_get_curve(struct store *store, struct arena *arena, row_id cell)
+struct stored_curve sql_get_curve(struct store *store, struct arena *arena, row_id cell,
+                                  bool scalar)
 {
     id_array before = {0}, after = {0};
-    sqlite3_stmt *rows = sql_query(store,
-                                   "SELECT points, text, coalesce(after, text) FROM curve_parts p "
-                                   "JOIN texts t ON t.id = before_id "
-                                   "WHERE p.id >= ? AND p.id < ? AND points > 0 ORDER BY p.id",
-                                   "ii", cell << PART_BITS, (cell + 1) << PART_BITS);
+    sqlite3_stmt *rows =
+        sql_query(store,
+                  "SELECT points, text, coalesce(after, text) FROM curve_parts p "
+                  "JOIN texts t ON t.id = before_id "
+                  "WHERE p.id >= ? AND p.id < ? AND points > 0 ORDER BY p.id",
+                  "ii", first_part(cell, scalar), first_part(cell, scalar) + FILE_PARTS);
     while (sql_row(store, rows)) {
         struct row row = {rows, arena, 0};
         uint32_t count = row_unsigned(&row);
@@ -125,12 +139,13 @@ struct stored_curve sql_get_curve(struct store *store, struct arena *arena, row_
         decode(arena, row_text(&row), count, &after);
     }
     struct stored_curve curve = {
-        .length =
-            (uint32_t)sql_run(store, "SELECT curve_length FROM cells WHERE id = ?", "i", cell),
+        .length = (uint32_t)sql_run(
+            store, "SELECT iif(?, scalar_curve_length, curve_length) FROM cells WHERE id = ?", "ii",
+            (row_id)scalar, cell),
         .count = before.count,
         .before = before.items,
         .after = after.items,
     };
-    get_loops(store, arena, cell, &curve);
+    get_loops(store, arena, cell, scalar, &curve);
     return curve;
 }

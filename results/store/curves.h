@@ -9,8 +9,9 @@ struct stored_curve curve_copy(struct arena *arena, const struct stored_curve *c
 
 /* These go between sql_begin and sql_end. The loops are a shared text, whose id is 0 for none. */
 row_id sql_put_loops(struct store *store, struct arena *arena, const struct stored_curve *curve);
-void sql_put_curve(struct store *store, struct arena *arena, row_id cell,
-                   const struct stored_curve *curve);
-struct stored_curve sql_get_curve(struct store *store, struct arena *arena, row_id cell);
+void sql_put_curves(struct store *store, struct arena *arena, row_id id,
+                    const struct stored_cell *cell);
+struct stored_curve sql_get_curve(struct store *store, struct arena *arena, row_id cell,
+                                  bool scalar);
 
 #endif

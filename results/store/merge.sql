@@ -102,13 +102,14 @@ WHERE n.id IS NULL OR (c.status NOT IN ('timeout', 'crash'), r.new)
 
 INSERT OR REPLACE INTO main.cells
 SELECT m.new, f.new, g.new, r.new, regs, status, message, time_limited, {metrics @},
-    curve_length, t.new
+    curve_length, t.new, scalar_curve_length, u.new
 FROM cell_ids m
 CROSS JOIN source.cells c ON c.id = m.old
 CROSS JOIN function_ids f ON f.old = c.function_id
 CROSS JOIN configuration_ids g ON g.old = c.configuration_id
 CROSS JOIN run_ids r ON r.old = c.run_id
-LEFT JOIN text_ids t ON t.old = c.loops_id;
+LEFT JOIN text_ids t ON t.old = c.loops_id
+LEFT JOIN text_ids u ON u.old = c.scalar_loops_id;
 
 DELETE FROM main.curve_parts WHERE id IN (
     SELECT p.id FROM cell_ids m

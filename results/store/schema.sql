@@ -91,11 +91,14 @@ CREATE TABLE cells(
     {metrics @ #},
     curve_length INT,
     loops_id INT REFERENCES texts,
+    scalar_curve_length INT,
+    scalar_loops_id INT REFERENCES texts,
     UNIQUE(function_id, configuration_id)
 );
 
 -- Up to 256 points of a cell's curve, as decimal numbers of equal width. The id is the cell's
--- times 2^20 plus the part's number. `after` is NULL where it equals the curve before.
+-- times 2^20 plus the part's number, which for a scalar curve starts at 2^19. `after` is NULL where
+-- it equals the curve before.
 CREATE TABLE curve_parts(
     id INTEGER PRIMARY KEY,
     points INT NOT NULL,
@@ -147,8 +150,8 @@ JOIN configurations g ON g.id = l.configuration_id
 JOIN functions f ON f.id = i.function_id
 JOIN cells c ON c.function_id = i.function_id AND c.configuration_id = l.configuration_id;
 
-CREATE VIEW pressure_curves AS
-SELECT l.id AS result_id, (p.id & 1048575) * 256 + n AS point,
+CREATE VIEW curve_points AS
+SELECT l.id AS result_id, p.id >> 19 & 1 AS scalar, (p.id & 524287) * 256 + n AS point,
     CAST(substr(b.text, 1 + n * length(b.text) / points, length(b.text) / points) AS INT)
         AS before,
     CAST(substr(coalesce(p.after, b.text), 1 + n * length(coalesce(p.after, b.text)) / points,
@@ -159,6 +162,12 @@ JOIN cells c ON c.function_id = i.function_id AND c.configuration_id = l.configu
 CROSS JOIN curve_parts p ON p.id BETWEEN c.id << 20 AND (c.id << 20) + 1048575
 CROSS JOIN texts b ON b.id = p.before_id
 CROSS JOIN offsets ON n < points;
+
+CREATE VIEW pressure_curves AS
+SELECT result_id, point, before, after FROM curve_points WHERE NOT scalar;
+
+CREATE VIEW scalar_pressure_curves AS
+SELECT result_id, point, before, after FROM curve_points WHERE scalar;
 
 CREATE VIEW shaders AS
 SELECT p.name AS shader, i.application, i.stage,

@@ -297,11 +297,12 @@ bool select_cells(struct arena *arena, struct store *store, const struct filter 
 }
 
 bool selection_curve(const struct selection *selection, struct arena *arena,
-                     const struct column *column, uint32_t shader, struct stored_curve *curve,
-                     struct error *error)
+                     const struct column *column, uint32_t shader, bool scalar,
+                     struct stored_curve *curve, struct error *error)
 {
     sql_begin(selection->store, STORE_READ);
-    *curve = column->cell[shader] ? sql_get_curve(selection->store, arena, column->cell[shader])
-                                  : (struct stored_curve){0};
+    *curve = column->cell[shader]
+                 ? sql_get_curve(selection->store, arena, column->cell[shader], scalar)
+                 : (struct stored_curve){0};
     return sql_end(selection->store, error);
 }

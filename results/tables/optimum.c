@@ -4,12 +4,14 @@
 
 #include <math.h>
 
-#define OPTIMUM_FIGURES (NOTE_FIGURES | BIT(METRIC_COST) | BIT(METRIC_LOWER_BOUND))
+#define OPTIMUM_FIGURES \
+    (NOTE_FIGURES | BIT(METRIC_COST) | BIT(METRIC_LOWER_BOUND) | BIT(FIGURE_VECTOR_K))
 
 struct distance {
     struct group group; /* of copies, whose cost is NAN where there is no bound */
     struct sample sample;
     const double *bound;
+    uint32_t unequal; /* shaders left out as their cells differ in the vector k */
 };
 
 typedef void add_cells(struct table *, const struct selection *, const struct distance *,
@@ -20,15 +22,32 @@ static bool reaches(double cost, double bound)
     return cost <= bound + 1e-6 * (1 + bound);
 }
 
+/* Spilled scalars can leave two strategies different problems at one budget. */
+static bool same_vector_k(const struct group *group, uint32_t shader)
+{
+    double least = NAN, most = NAN;
+    for (uint32_t i = 0; i < group->columns.count; i++) {
+        const struct column *column = group->columns.items[i];
+        if (column->status[shader] != CELL_OK)
+            continue;
+        least = fmin(least, column->figures[FIGURE_VECTOR_K][shader]);
+        most = fmax(most, column->figures[FIGURE_VECTOR_K][shader]);
+    }
+    return !(least < most);
+}
+
 static struct distance measure_distance(const struct selection *selection,
                                         const struct group *group)
 {
     struct arena *arena = selection->arena;
     uint32_t count = selection->shaders.count;
     double *bound = arena_raw(arena, double, count);
+    uint32_t unequal = 0;
     for (uint32_t shader = 0; shader < count; shader++) {
+        bool comparable = same_vector_k(group, shader);
+        unequal += !comparable;
         bound[shader] = NAN;
-        for (uint32_t i = 0; i < group->columns.count; i++)
+        for (uint32_t i = 0; comparable && i < group->columns.count; i++)
             bound[shader] =
                 fmax(bound[shader], group->columns.items[i]->figures[METRIC_LOWER_BOUND][shader]);
     }
@@ -45,7 +64,7 @@ static struct distance measure_distance(const struct selection *selection,
     }
     struct sample sample = sample_of(selection, &bounded, METRIC_COST, DROP_ZEROS);
     rank_columns(selection, &bounded, sample.shaders, METRIC_COST);
-    return (struct distance){bounded, sample, bound};
+    return (struct distance){bounded, sample, bound, unequal};
 }
 
 static uint32_t count_proven(const struct distance *distance)
@@ -71,6 +90,11 @@ static bool add_group(struct table *table, struct notes *notes, const struct gro
     struct distance distance = measure_distance(selection, group);
     id_array shaders = distance.sample.shaders;
     note_sample(notes, &distance.group, &distance.sample, METRIC_COST);
+    if (distance.unequal)
+        buffer_printf(&notes->lines,
+                      "%s: no bound is shared on %u, where spilled scalars leave the strategies "
+                      "different vector budgets.\n",
+                      group->label, distance.unequal);
     uint32_t proven = count_proven(&distance);
     if (proven < shaders.count)
         buffer_printf(&notes->lines,

@@ -219,10 +219,10 @@ static void check_curve(struct study *s, const struct stored_curve *curve)
         ask(s->path, "SELECT sum((point + 1) * (3 * before + after)) FROM pressure_curves"));
     struct selection selection;
     struct stored_curve read;
-    assert_ok(
-        select_cells(&s->arena, s->store, &(struct filter){0}, &selection, &s->error) &&
-            selection_curve(&selection, &s->arena, selection.columns.items, 0, &read, &s->error),
-        s->error);
+    assert_ok(select_cells(&s->arena, s->store, &(struct filter){0}, &selection, &s->error) &&
+                  selection_curve(&selection, &s->arena, selection.columns.items, 0, false, &read,
+                                  &s->error),
+              s->error);
     assert_int_equal(read.count, curve->count);
     assert_memory_equal(read.before, curve->before, curve->count * sizeof *read.before);
     assert_memory_equal(read.after, curve->after, curve->count * sizeof *read.after);
