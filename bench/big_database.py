@@ -12,6 +12,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 STRATEGIES = {
@@ -160,5 +161,7 @@ if __name__ == "__main__":
     if len(sys.argv) != 4:
         sys.exit(__doc__)
     if not Path(sys.argv[2]).exists():
-        make(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]))
+        # In a process of its own, as a child's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1) as maker:
+            maker.submit(make, sys.argv[1], Path(sys.argv[2]), int(sys.argv[3])).result()
     measure(sys.argv[1], Path(sys.argv[2]))

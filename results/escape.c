@@ -4,6 +4,7 @@
 
 #include <assert.h>
 #include <csv.h>
+#include <math.h>
 #include <string.h>
 
 struct character {
@@ -156,6 +157,11 @@ void escape_csv(struct buffer *out, const char *text)
 
 void write_number(struct buffer *out, double number)
 {
+    /* The search for the shortest digits is slow, and gains little unless there are few. */
+    if (rint(number * 1e8) / 1e8 != number) {
+        buffer_printf(out, "%.17g", number);
+        return;
+    }
     if (!(number >= 0 && number < 1e15 && number == (double)(uint64_t)number)) {
         buffer_real(out, number);
         return;

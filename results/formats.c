@@ -81,23 +81,44 @@ static void write_csv(struct buffer *out, const struct table *table)
         }
 }
 
+/* A long header over numbers gets two lines, so that the table fits a page. */
+static void write_latex_header(struct buffer *out, const char *header, bool numeric)
+{
+    enum { LONGEST = 10 };
+    const char *space = strrchr(header, ' ');
+    if (!numeric || !space || strlen(header) <= LONGEST) {
+        escape_latex(out, header);
+        return;
+    }
+    buffer_puts(out, "\\begin{tabular}[b]{@{}r@{}}");
+    escape_latex(out, arena_substring(out->arena, header, (size_t)(space - header)));
+    buffer_puts(out, "\\\\");
+    escape_latex(out, space + 1);
+    buffer_puts(out, "\\end{tabular}");
+}
+
 static void write_latex(struct buffer *out, const struct table *table)
 {
-    buffer_puts(out, "\\begin{tabular}{");
+    buffer_puts(out, "{\\setlength{\\tabcolsep}{3.5pt}%\n\\begin{tabular}{@{}");
     for (uint32_t column = 0; column < table->headers.count; column++)
         buffer_puts(out, table->numeric.items[column] ? "r" : "l");
-    buffer_puts(out, "}\n\\toprule\n");
+    buffer_puts(out, "@{}}\n\\toprule\n");
     for (uint32_t row = 0, next_rule = 0; row < row_count(table); row++) {
-        buffer_puts(out, has_rule(table, row, &next_rule) || row == 1 ? "\\midrule\n" : "");
+        bool rule = has_rule(table, row, &next_rule) || row == 1;
+        buffer_puts(out, rule ? "\\midrule\n" : "");
         for (uint32_t column = 0; column < table->headers.count; column++) {
             const char *cell = cell_at(table, row, column);
-            bool minus = table->numeric.items[column] && cell[0] == '-' && cell[1];
+            bool numeric = table->numeric.items[column];
+            bool minus = numeric && cell[0] == '-' && cell[1];
             buffer_puts(out, minus ? "$-$" : "");
-            escape_latex(out, cell + minus);
+            if (!row)
+                write_latex_header(out, cell, numeric);
+            else if (column || numeric || rule || strcmp(cell, cell_at(table, row - 1, 0)) != 0)
+                escape_latex(out, cell + minus);
             buffer_puts(out, column + 1 < table->headers.count ? " & " : " \\\\\n");
         }
     }
-    buffer_puts(out, "\\bottomrule\n\\end{tabular}\n");
+    buffer_puts(out, "\\bottomrule\n\\end{tabular}}\n");
 }
 
 static void write_html(struct buffer *out, const struct table *table)

@@ -1,6 +1,7 @@
 #include "harness/cli/reporting.h"
 
 #include "results/driver.h"
+#include "harness/sweep/settings.h"
 #include "strategies/table.h"
 
 #include <stdio.h>
@@ -10,7 +11,7 @@
 #define AXIS_LETTER(axis) \
     ((axis) == AXIS_STRATEGY ? 's' : (axis) == AXIS_REGS ? 'k' : (axis) == AXIS_TARGET ? 't' : 0)
 #define AXIS_FLAG(constant, column, option, meaning) \
-    {option, AXIS_LETTER(AXIS_##constant), "VALUE", "only this " meaning},
+    {option, AXIS_LETTER(AXIS_##constant), "VALUE,...", "only this " meaning},
 
 const struct flag selection_flags[] = {
     {"db", 0, "FILE", "the database (" DEFAULT_DATABASE ")"},
@@ -21,7 +22,7 @@ const struct flag selection_flags[] = {
 const struct flag question_flags[] = {
     {"metric", 'm', "NAME", "the figure to compare by (traffic)"},
     {"across", 0, "AXIS", "compare along this axis too, such as schedule or remat"},
-    {"baseline", 0, "S[@AXIS=VALUE]", "give ratios to this strategy, in place of the best"},
+    {"baseline", 0, "S[@AXIS=V]", "give ratios to this strategy, in place of the best"},
     {0},
 };
 
@@ -92,13 +93,16 @@ bool read_filter(const struct arguments *arguments, struct filter *filter, struc
         .applications = flag_values(arguments, "application"),
         .excluded_applications = flag_values(arguments, "exclude-application"),
     };
-    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
-        if (axis != AXIS_STRATEGY)
-            filter->axes[axis] = listed_values(arguments, axis_columns[axis].option);
-    string_array strategies = flag_values(arguments, "strategy");
+    for (uint32_t axis = 0; axis < AXIS_COUNT; axis++) {
+        string_array given = flag_values(arguments, axis_columns[axis].option);
+        for (uint32_t i = 0; i < given.count; i++)
+            if (!(axis == AXIS_STRATEGY ? expand_strategies : expand_values)(
+                    arena, given.items[i], &filter->axes[axis], error))
+                return false;
+    }
+    string_array strategies = filter->axes[AXIS_STRATEGY];
     for (uint32_t i = 0; i < strategies.count; i++)
-        array_push(arena, &filter->axes[AXIS_STRATEGY],
-                   canonical_strategy(arena, strategies.items[i]));
+        strategies.items[i] = canonical_strategy(arena, strategies.items[i]);
     return !(run && filter->all) || fail(error, "give either --run or --all");
 }
 

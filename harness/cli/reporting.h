@@ -12,8 +12,8 @@
     {"mix-versions", 0, NULL, "allow cells from different versions of the code"}, \
     {"shader", 0, "PATTERN", "only shaders with this name, part of a name or shell pattern"}, \
     {"exclude-shader", 0, "PATTERN", "leave out those that match"}, \
-    {"application", 0, "NAME,...", "only these applications"}, \
-    {"exclude-application", 0, "NAME,...", "leave out these applications"}
+    {"application", 0, "LIST", "only these applications, with commas between them"}, \
+    {"exclude-application", 0, "LIST", "leave out these applications"}
 /* clang-format on */
 
 /* --db, --run, --all, and a filter for each axis. */

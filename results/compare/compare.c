@@ -330,18 +330,43 @@ static bool check_sides(const struct comparison *comparison, struct error *error
     return true;
 }
 
+/* What holds for both sides is said once. */
+static void add_sides(struct document *document, const struct comparison *comparison)
+{
+    struct interner said = {.arena = document->arena};
+    for (uint32_t side = 0; side < SIDES; side++) {
+        struct document own = {.arena = document->arena};
+        document_note(&own, "%s: %s", side == BEFORE ? "Before" : "After", comparison->names[side]);
+        add_origin(&own, &comparison->pairing.sides[side]);
+        add_time_limits(&own, &comparison->pairing.sides[side]);
+        for (uint32_t i = 0; i < own.passages.count; i++) {
+            struct passage passage = own.passages.items[i];
+            uint32_t known = said.keys.count;
+            if (intern(&said, passage.text, strlen(passage.text)) == known)
+                array_push(document->arena, &document->passages, passage);
+        }
+    }
+}
+
+static void add_unpaired(struct document *document, const struct pairing *pairing)
+{
+    uint64_t shown = pairing->sides[BEFORE].varying | pairing->sides[AFTER].varying |
+                     BIT(AXIS_STRATEGY) | BIT(AXIS_REGS);
+    struct buffer list = {.arena = document->arena};
+    for (uint32_t i = 0; i < pairing->unpaired.count; i++)
+        buffer_printf(&list, "%s%s", i ? "; " : "",
+                      describe_axes(list.arena, pairing->unpaired.items[i], shown));
+    if (list.size)
+        document_warning(document, "Left out, as the other side has no match: %s.", list.data);
+}
+
 bool add_comparison(struct document *document, struct comparison *comparison, struct error *error)
 {
     struct arena *arena = document->arena;
     const struct pairing *pairing = &comparison->pairing;
     if (!check_sides(comparison, error))
         return false;
-    for (uint32_t side = 0; side < SIDES; side++) {
-        document_note(document, "%s: %s", side == BEFORE ? "Before" : "After",
-                      comparison->names[side]);
-        add_origin(document, &pairing->sides[side]);
-        add_time_limits(document, &pairing->sides[side]);
-    }
+    add_sides(document, comparison);
     struct summary summary = {
         .document = {.arena = arena}, .notes = notes_new(pairing->sides), .warnings = {arena}};
     document_heading(&summary.document, "Summary, from %s to %s", comparison->names[BEFORE],
@@ -356,9 +381,7 @@ bool add_comparison(struct document *document, struct comparison *comparison, st
     for (uint32_t i = 0; i < summary.document.passages.count; i++)
         array_push(arena, &document->passages, summary.document.passages.items[i]);
     add_notes(document, &summary.notes);
-    if (pairing->unpaired)
-        document_note(document, "Left out, as the other side has no match: %s.",
-                      counted(arena, pairing->unpaired, "configuration"));
+    add_unpaired(document, pairing);
     for (uint32_t i = 0; i < summary.warnings.keys.count; i++)
         document_warning(document, "%s", summary.warnings.keys.items[i].bytes);
     return true;

@@ -38,7 +38,6 @@ struct pairing pair_columns(const struct selection sides[SIDES], uint64_t named)
                               .across = named | ~(sides[BEFORE].varying | sides[AFTER].varying)};
     number_names(&pairing);
     bool *paired = arena_new(arena, bool, sides[AFTER].columns.count);
-    pairing.unpaired = sides[AFTER].columns.count;
     group_array groups = group_columns(&sides[BEFORE], BIT(AXIS_STRATEGY));
     for (const struct group *group = groups.items; group < groups.items + groups.count; group++)
         for (uint32_t i = 0; i < group->columns.count; i++) {
@@ -49,11 +48,14 @@ struct pairing pair_columns(const struct selection sides[SIDES], uint64_t named)
                 if (!columns_agree(pair.columns[BEFORE], pair.columns[AFTER], ~pairing.across))
                     continue;
                 array_push(arena, &pairing.pairs, pair);
-                pairing.unpaired -= !paired[j];
                 paired[j] = true;
             }
-            pairing.unpaired += pairing.pairs.count == earlier;
+            if (pairing.pairs.count == earlier)
+                array_push(arena, &pairing.unpaired, group->columns.items[i]);
         }
+    for (uint32_t j = 0; j < sides[AFTER].columns.count; j++)
+        if (!paired[j])
+            array_push(arena, &pairing.unpaired, &sides[AFTER].columns.items[j]);
     if (sides[BEFORE].store == sides[AFTER].store && sides[BEFORE].sweep == sides[AFTER].sweep)
         drop_identical(&pairing);
     return pairing;

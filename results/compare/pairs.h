@@ -14,7 +14,7 @@ struct pairing {
     const struct selection *sides; /* two */
     uint64_t across;               /* the axes on which the columns of a pair may differ */
     ARRAY(struct column_pair) pairs;
-    uint32_t unpaired;      /* columns */
+    ARRAY(const struct column *) unpaired;
     uint32_t *names[SIDES]; /* of each shader, numbered alike on both sides */
     uint32_t name_count;
 };

@@ -62,7 +62,7 @@ static bool add_corpus(struct document *document, const struct question *questio
     document_heading(document, "The corpus");
     struct table *table =
         document_table(document, "application|>shaders|>duplicates|>failed|>instructions|>blocks|"
-                                 ">loops|>median pressure|>greatest|>opaque|>with arrays");
+                                 ">loops|>median pressure|>most|>opaque|>with arrays");
     for (uint32_t id = 0; id < applications.keys.count; id++)
         add_row(table, selection, applications.keys.items[id].bytes, &tallies[id]);
     table_rule(table);

@@ -33,6 +33,7 @@ def test_the_known_answer_for_strategies_configurations_and_databases(spillbench
         report = spillbench("compare", *sides.split()).stdout
         assert [line for line in KNOWN_ANSWER if line not in report] == []
         assert report.count("total traffic") == 1
+    assert "no match: b, k = 16; a, k = 24." in report
 
 
 def test_failed_and_missing_cells_are_left_out_of_both_sides_and_named(compare):

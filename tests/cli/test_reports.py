@@ -78,6 +78,14 @@ def test_a_default_run_prints_one_screen(spillbench):
     assert len(lines) <= 30 and any(line.startswith("braun-hack ") for line in lines)
 
 
+def test_filters_take_the_lists_and_ranges_of_run(spillbench, study):
+    strategies = ("a", "braun-hack", "braun-hack:store=def", "z")
+    study({(strategy, k): {"p/1": 1} for strategy in strategies for k in (8, 16, 24, 32)})
+    rows, _ = table(spillbench, "ranking", "-s", "a,braun-hack:store=late|def", "-k", "16..32:16")
+    expected = [(f"k = {k}", strategy) for k in (16, 32) for strategy in strategies[:3]]
+    assert [(row["budget"], row["strategy"]) for row in rows] == expected
+
+
 def test_more_waves_rank_first(spillbench, study):
     study({("a", 16): {"p/1": {"waves": 1}}, ("b", 16): {"p/1": {"waves": 3}}})
     rows, _ = table(spillbench, "ranking", "--metric", "waves")

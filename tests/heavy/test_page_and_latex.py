@@ -63,19 +63,37 @@ def test_odd_names_stay_text_on_the_page(browser, spillbench, tmp_path):
     assert not find(browser, "b") and browser.get_log("browser") == []
 
 
+def compile_paper(folder, preamble, body):
+    (folder / "paper.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}{preamble}"
+        rf"\begin{{document}}{body}\end{{document}}"
+    )
+    latex = ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"]
+    done = subprocess.run(latex, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
+    assert done.returncode == 0, done.stdout[-600:]
+    return done.stdout
+
+
+def test_every_table_fits_a_page(spillbench, tmp_path):
+    strategies = "braun-hack:header=loop|nearest,exit-weight=0|100000,hack-thesis,"
+    strategies += "linear-split,colouring,priced"
+    spillbench("run", "--match", "renderer", "-s", strategies, "-k", "16,24")
+    names = "headline ranking gap strategies cycles braun-hack loop-header corpus".split()
+    for name in names:
+        shown = [] if name in ("braun-hack", "loop-header") else ["-s", "braun-hack,priced"]
+        spillbench("table", name, *shown, "-o", f"{name}.tex")
+    spillbench("compare", "braun-hack", "priced", "--summary", "-o", "compare.tex")
+    body = "".join(rf"\noindent\input{{{name}}}\par" for name in [*names, "compare"])
+    assert b"Overfull \\hbox" not in compile_paper(tmp_path, r"\textwidth=6.5in", body)
+
+
 def test_latex_compiles_and_shows_odd_names(spillbench, tmp_path):
     cells = odd_cells()
     cells["".join(map(chr, range(0xA0, 0x190))), 32] = {"p/1": 1}
     make_study(spillbench, tmp_path / "spillbench.db", cells)
     for name in ("ranking", "corpus"):
         spillbench("table", name, "-o", f"{name}.tex")
-    (tmp_path / "paper.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs}\pdfpagewidth=90in"
-        r"\begin{document}\input{ranking}\par\input{corpus}\end{document}"
-    )
-    latex = ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"]
-    done = subprocess.run(latex, cwd=tmp_path, capture_output=True, stdin=subprocess.DEVNULL)
-    assert done.returncode == 0, done.stdout[-600:]
+    compile_paper(tmp_path, r"\pdfpagewidth=90in", r"\input{ranking}\par\input{corpus}")
     text = subprocess.check_output(["pdftotext", "paper.pdf", "-"], cwd=tmp_path, text=True)
     for piece in ("100%s", "#1", "{a}", "<b>bold</b> &amp;", "=1+1", "@home, (U+5F71)"):
         assert piece in text

@@ -10,7 +10,7 @@ ODD_NAMES = [
     "100%s_done^2 #1 $x$ ~ {a} \\b|c",
     "<b>bold</b> &amp; &#x41; </script>",
     "=1+1",
-    "[déjà vu] @home, 影",
+    "exec:[déjà vu] @home, 影",
 ]
 
 
