@@ -112,6 +112,9 @@ bool input_read(struct arena *arena, const struct input *input, struct bytes *co
     };
     if (input->problem)
         return fail_at(error, input->name, 0, "%s", input->problem);
+    *content = input->piped;
+    if (content->data)
+        return true;
     if (input->format == INPUT_FOSSILIZE)
         return fossilize_read(arena, input, content, error);
     return source_read(arena, input->built_in, input->name, LIMITS[input->format], content, error);

@@ -56,7 +56,9 @@ struct input input_at(struct arena *arena, const char *path)
     } else if (!S_ISREG(status.st_mode) && input.format == INPUT_UNKNOWN) {
         input.format = INPUT_SIR; /* a pipe from the shell */
     }
-    if (!input.problem && input.format == INPUT_UNKNOWN)
+    if (!input.problem && input.format == INPUT_UNKNOWN && text_ends_with(name, ".ini"))
+        input.problem = "an INI file is no shader; did you mean --experiment or --target?";
+    else if (!input.problem && input.format == INPUT_UNKNOWN)
         input.problem = "unknown kind of file: expected .spv, .spvasm, .sir, .shader_test, .foz, "
                         "or GLSL as .vert, .frag, .comp and so on";
     return input;
@@ -161,17 +163,46 @@ static void add_folder(struct finder *finder, const char *path)
         add_problem(finder, path, "no shaders in this folder");
 }
 
+static void add_application(struct finder *finder, const char *path)
+{
+    add_built_in(finder,
+                 arena_printf(finder->arena, "%s/", path_normal(finder->arena, path, false)));
+}
+
+bool is_built_in(struct arena *arena, const char *path)
+{
+    struct finder finder = {.arena = arena};
+    add_application(&finder, path);
+    return finder.inputs.count || input_at(arena, path).built_in;
+}
+
+static void add_file(struct finder *finder, const char *path)
+{
+    struct input input = input_at(finder->arena, path);
+    struct error error;
+    struct bytes content;
+    if (!input.problem && !source_exists(input.built_in, input.name) &&
+        input_read(finder->arena, &input, &content, &error))
+        input.piped = content;
+    add_input(finder, input);
+}
+
 static void add_path(struct finder *finder, const char *path)
 {
     struct stat status;
     uint32_t before = finder->inputs.count;
     if (stat(path, &status) != 0)
-        add_built_in(finder,
-                     arena_printf(finder->arena, "%s/", path_normal(finder->arena, path, false)));
+        add_application(finder, path);
     else if (S_ISDIR(status.st_mode))
         add_folder(finder, path);
     if (finder->inputs.count == before)
-        add_input(finder, input_at(finder->arena, path));
+        add_file(finder, path);
+}
+
+static bool is_sidecar(struct arena *arena, const char *path)
+{
+    return text_ends_with(path, ".ini") &&
+           source_exists(false, arena_substring(arena, path, strlen(path) - strlen(".ini")));
 }
 
 static int by_name(const void *left, const void *right)
@@ -218,8 +249,10 @@ input_array inputs_find(struct arena *arena, string_array paths)
     struct finder finder = {.arena = arena};
     if (!paths.count)
         add_built_in(&finder, "");
+    /* The shell's `*` brings the sidecars along. */
     for (uint32_t i = 0; i < paths.count; i++)
-        add_path(&finder, paths.items[i]);
+        if (paths.count == 1 || !is_sidecar(arena, paths.items[i]))
+            add_path(&finder, paths.items[i]);
     input_array found = finder.inputs, distinct = {0};
     if (found.count)
         qsort(found.items, found.count, sizeof *found.items, by_name);

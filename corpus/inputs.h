@@ -23,6 +23,7 @@ struct input {
     bool built_in;
     enum input_format format;
     uint64_t offset, size; /* of a piece's records */
+    struct bytes piped;    /* what a pipe held, as it can be read only once; or NULL `data` */
     const char *problem; /* why it cannot be read, or NULL; importing it then gives this failure */
 };
 
@@ -32,6 +33,9 @@ typedef ARRAY(struct input) input_array;
  * A path that does not exist may name a built-in shader or application. Otherwise it becomes an
  * input with a `problem`, as does a folder without shaders, so that the other inputs go on. */
 input_array inputs_find(struct arena *arena, string_array paths);
+
+/* Whether the path names a built-in shader or application. */
+bool is_built_in(struct arena *arena, const char *path);
 
 /* The whole file at `path`, or the built-in shader of that name, as one input. "-" is `.sir` on
  * standard input. */

@@ -99,8 +99,7 @@ const struct command list_command = {
     .name = "list",
     .operands = "[strategies | targets | metrics | opcodes | shaders]",
     .most_operands = 1,
-    .summary =
-        "List the strategies with their options, targets, metrics, opcodes or built-in shaders",
+    .summary = "List the strategies, targets, metrics, opcodes or built-in shaders",
     .example = "list strategies",
     .flags = {list_flags},
     .run = list,

@@ -117,6 +117,10 @@ static enum exit_status run_command_line(struct arguments *arguments, int argc, 
                                          struct error *error)
 {
     struct arena *arena = arguments->arena;
+    if (argc == 3 && !strcmp(argv[1], "help")) {
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
     if (argc < 2 || !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") ||
         !strcmp(argv[1], "help")) {
         print_overview(argc < 2 ? stderr : stdout);

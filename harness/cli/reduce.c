@@ -1,13 +1,13 @@
 #include "harness/reduce/reduce.h"
 
 #include "harness/cli/subject.h"
+#include "harness/sweep/study.h"
 
 #include <string.h>
 
 static const struct flag reduce_flags[] = {
     {"against", 0, "S", "keep it costing more than this strategy, in place of failing"},
     {"lower-regs", 0, NULL, "let k fall too, which leaves a smaller function"},
-    {"timeout", 0, "SECONDS", "after which a strategy counts as hanging"},
     {"output", 'o', "FILE", "write to a file"},
     {0},
 };
@@ -25,7 +25,7 @@ static enum exit_status reduce_subject(const struct arguments *arguments, struct
     struct buffer out = {.arena = arguments->arena}, flags = {.arena = arguments->arena};
     if (!reduce_function(&reduction, subject->prepared->function, &out, error))
         return EXIT_FAILED;
-    configuration_print_flags(&flags, &reduction.trial.configuration);
+    trial_print_flags(&flags, &reduction.trial);
     buffer_printf(&out, "# to repeat: spillbench spill FILE%.*s\n", (int)strcspn(flags.data, "\n"),
                   flags.data);
     return write_output(arguments, buffer_bytes(&out), error);

@@ -154,11 +154,10 @@ const struct command run_command = {
     .summary = "Measure strategies on shaders, store every cell and print the report",
     .details =
         "A path is a shader or a folder; with none, the built-in shaders run. Each option of a\n"
-        "configuration takes a list and may be repeated, and every combination is measured. With "
-        "no\n"
-        "--strategy the defaults of `list strategies` run. With no --regs, k is each occupancy "
-        "step\n"
-        "of the target, or 16,24,32,48,64 on generic. Run again, it measures only what is missing.",
+        "configuration takes a list and may be repeated, and every combination is measured.\n"
+        "With no --strategy the defaults of `list strategies` run. With no --regs, k is each\n"
+        "occupancy step of the target, or 16,24,32,48,64 on generic. Run again, it measures\n"
+        "only what is missing.",
     .example = "run shaders/ --strategy 'braun-hack:store=late|cheaper' --strategy linear-scan "
                "--regs 16..64:16",
     .flags = {configuration_flags, run_flags, worker_flags, filter_flags},

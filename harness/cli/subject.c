@@ -26,6 +26,8 @@ const struct flag subject_flags[] = {
     {"entry", 0, "NAME", "the entry point of this name"},
     {"cell", 0, "ID", "in place of a file: the shader and configuration of this row of `results`"},
     {"db", 0, "FILE", "the database of --cell (default: " DEFAULT_DATABASE ")"},
+    {TIMEOUT_FLAG},
+    {MEMORY_FLAG},
     {0},
 };
 

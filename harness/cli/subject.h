@@ -9,7 +9,7 @@
 
 /* --strategy, --regs, --target, --schedule, --remat, --freq, --plugin, and those of import. */
 extern const struct flag configuration_flags[];
-/* --stage, --entry, --cell, --db */
+/* --stage, --entry, --cell, --db, --timeout, --memory */
 extern const struct flag subject_flags[];
 
 struct subject {

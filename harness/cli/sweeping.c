@@ -12,9 +12,8 @@ enum { MAX_JOBS = 1000 };
 
 const struct flag worker_flags[] = {
     {"jobs", 'j', "N", "worker processes (default: one for each core)"},
-    {"timeout", 0, "SECONDS",
-     "stop a strategy after this long (default: 60, plus twice its own `seconds`)"},
-    {"memory", 0, "MB", "the most that a plugin or command may use (default: 2048)"},
+    {TIMEOUT_FLAG},
+    {MEMORY_FLAG},
     {0},
 };
 

@@ -1,11 +1,14 @@
-/* What the commands that measure cells share: settings from flags, workers and the progress line.
- */
+/* What the commands that measure cells share: settings, workers and the progress line. */
 #ifndef HARNESS_CLI_SWEEPING_H
 #define HARNESS_CLI_SWEEPING_H
 
 #include "harness/cli/command.h"
 #include "harness/sweep/progress.h"
 #include "harness/sweep/study.h"
+
+#define TIMEOUT_FLAG \
+    "timeout", 0, "SECONDS", "the limit of a strategy (default: 60 + 2 x its `seconds`)"
+#define MEMORY_FLAG "memory", 0, "MB", "the most that a plugin or command may use (default: 2048)"
 
 /* --jobs, --timeout, --memory */
 extern const struct flag worker_flags[];

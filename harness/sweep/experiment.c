@@ -3,6 +3,8 @@
 #include "harness/sweep/settings.h"
 #include "util/ini.h"
 
+#include <dirent.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,7 +74,33 @@ static const char *path_beside(struct arena *arena, const char *experiment, cons
     return access(joined, F_OK) == 0 ? tidy_path(arena, joined) : path;
 }
 
-static void add_setting(struct arena *arena, struct study_setting setting, setting_array *settings)
+/* A path on the command line that leads nowhere fails alone. Here it is a typo like any other. */
+static bool check_path(struct arena *arena, const struct study_setting *setting,
+                       struct error *error)
+{
+    const char *name = setting->name, *path = setting->value;
+    if (access(path, F_OK) == 0 || (!strcmp(name, "path") && is_built_in(arena, path)))
+        return true;
+    /* Of the names that lie where it was looked for, and as they would be written. */
+    const char *folder = dirname(arena_string(arena, path));
+    string_array beside = {0};
+    DIR *listing = opendir(path_beside(arena, setting->file, folder));
+    for (struct dirent *entry; listing && (entry = readdir(listing));)
+        if (entry->d_name[0] != '.')
+            array_push(
+                arena, &beside,
+                path_normal(arena, arena_printf(arena, "%s/%s", folder, entry->d_name), false));
+    if (listing)
+        closedir(listing);
+    sort_strings(beside);
+    error_set(error, NULL, 0, "%s '%s': no such file or folder", name, path);
+    if (beside.count)
+        names_find(names_listed(beside), name, path, error);
+    return fail_at(error, setting->file, setting->line, "%s", error->message);
+}
+
+static bool add_setting(struct arena *arena, struct study_setting setting, setting_array *settings,
+                        struct error *error)
 {
     bool is_target = !strcmp(setting.name, "target");
     bool is_path = !strcmp(setting.name, "path") || !strcmp(setting.name, "include") ||
@@ -85,8 +113,11 @@ static void add_setting(struct arena *arena, struct study_setting setting, setti
         setting.value = values.items[i];
         if (is_path || (is_target && strpbrk(setting.value, "./")))
             setting.value = path_beside(arena, setting.file, setting.value);
+        if (is_path && !check_path(arena, &setting, error))
+            return false;
         array_push(arena, settings, setting);
     }
+    return true;
 }
 
 bool experiment_read(struct arena *arena, const char *path, struct bytes text,
@@ -103,11 +134,12 @@ bool experiment_read(struct arena *arena, const char *path, struct bytes text,
         const char *name = setting_name(arena, entry, error);
         if (!name)
             return fail_at(error, path, entry->line, "%s", error->message);
-        const char *value = entry->value;
-        if (!text_split(arena, value, ",").count)
+        if (!text_split(arena, entry->value, ",").count)
             return fail_at(error, path, entry->line, "%s has no value", name);
-        if (!settings_have(&given, name) || !strcmp(name, "plugin"))
-            add_setting(arena, (struct study_setting){name, value, path, entry->line}, settings);
+        struct study_setting setting = {name, entry->value, path, entry->line};
+        if ((!settings_have(&given, name) || !strcmp(name, "plugin")) &&
+            !add_setting(arena, setting, settings, error))
+            return false;
     }
     return true;
 }

@@ -1,8 +1,7 @@
 #include "harness/sweep/study.h"
 
-#include "harness/peers/llvm_cell.h"
-
 #include "corpus/formats.h"
+#include "harness/peers/llvm_cell.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -44,6 +43,8 @@ static bool read_field(struct study *study, const struct field *field, const cha
     struct arena *arena = study->catalogue.arena;
     void *place = (char *)study + field->offset;
     if (field->kind == VALUE_LIST) {
+        if (!*value)
+            return fail(error, "an empty %s", field->name);
         array_push(arena, (string_array *)place, value);
         return import_options_check(&study->import, error);
     }
@@ -253,4 +254,15 @@ const char *import_flags(struct arena *arena, const struct import_options *optio
     if (options->stage)
         buffer_printf(&out, " --stage %s", options->stage);
     return buffer_bytes(&out).data;
+}
+
+void trial_print_flags(struct buffer *out, const struct trial *trial)
+{
+    configuration_print_flags(out, &trial->configuration);
+    if (trial->measures.verify)
+        buffer_puts(out, " --verify exec");
+    if (trial->measures.seconds > 0)
+        buffer_printf(out, " --timeout %.15g", trial->measures.seconds);
+    if (trial->measures.megabytes)
+        buffer_printf(out, " --memory %u", trial->measures.megabytes);
 }

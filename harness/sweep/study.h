@@ -34,4 +34,7 @@ bool study_trials(struct study *study, trial_array *trials, struct error *error)
 /* The import options as flags, each after a space. */
 const char *import_flags(struct arena *arena, const struct import_options *options);
 
+/* The same for what decides a trial's status. */
+void trial_print_flags(struct buffer *out, const struct trial *trial);
+
 #endif

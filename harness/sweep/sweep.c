@@ -115,9 +115,7 @@ static const char *with_repeating_command(struct arena *arena, const struct swee
     buffer_printf(&text, "%s; to repeat: spillbench spill ", message);
     buffer_shell_word(&text, *shader == '-' ? arena_printf(arena, "./%s", shader) : shader);
     buffer_puts(&text, import_flags(arena, &s->sweep->study->import));
-    configuration_print_flags(&text, &s->sweep->trials.items[trial].configuration);
-    if (s->sweep->study->measures.verify)
-        buffer_puts(&text, " --verify exec");
+    trial_print_flags(&text, &s->sweep->trials.items[trial]);
     return text.data;
 }
 

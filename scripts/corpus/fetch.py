@@ -78,8 +78,9 @@ def inside(application: str, pattern: str) -> Reader:
     """Reads one binary's modules. They have no symbols, so each is named after its content."""
 
     def read(program: Path, root: Path) -> Iterator[Shader]:
-        for _, module in extract(program, next(root.glob(pattern))):
-            yield Shader(application, f"{hashlib.sha256(module).hexdigest()[:8]}.spv", module)
+        for binary in sorted(root.glob(pattern)):
+            for _, module in extract(program, binary):
+                yield Shader(application, f"{hashlib.sha256(module).hexdigest()[:8]}.spv", module)
 
     return read
 
@@ -141,6 +142,8 @@ def fetch(package: Package, program: Path, folder: Path, earlier: dict[str, str]
     with tempfile.TemporaryDirectory() as scratch:
         root = unpack(package, Path(scratch))
         shaders = list(SOURCES[package](program, root))
+        if not shaders:
+            raise FileNotFoundError("this version of the package has no shaders where ours has")
         applications = {shader.application for shader in shaders}
         for name in [name for name in earlier if name.partition("/")[0] in applications]:
             del earlier[name]
@@ -174,8 +177,9 @@ def main() -> int:
             continue
         try:
             fetched = fetch(package, arguments.program.resolve(), folder, hashes)
-        except subprocess.CalledProcessError as failure:
-            print(f"Could not fetch {package.name}:\n{failure.stderr}", file=sys.stderr)
+        except (subprocess.CalledProcessError, OSError) as failure:
+            cause = getattr(failure, "stderr", failure)
+            print(f"Could not fetch {package.name}:\n{cause}", file=sys.stderr)
             status = 1
             continue
         hashes |= fetched

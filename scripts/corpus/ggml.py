@@ -48,24 +48,9 @@ SELECTION = {
 
 # From id 0 up. Where the program makes a pipeline for each shape, these are a common shape's.
 # A kernel without a row runs with its defaults.
+CONVOLUTION = [256, 128, 16, 128, 8, 0, 4, 1, 1, 1, 1, 1, 1, 3, 3]
 OTHER_CONSTANTS = {
-    r"conv(2d|_transpose_2d)_(f16_)?f32_unroll": [
-        256,
-        128,
-        16,
-        128,
-        8,
-        0,
-        4,
-        1,
-        1,
-        1,
-        1,
-        1,
-        1,
-        3,
-        3,
-    ],
+    r"conv(2d|_transpose_2d)_(f16_)?f32_unroll": CONVOLUTION,
     r"(soft_max|soft_max_back|argmax|sum_rows|im2col)_f32|fa_split_k_reduce": [LANES],
     r"quantize_q8_1_x4": [LANES],
     r"soft_max_large._f32": [128, 4],

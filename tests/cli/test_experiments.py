@@ -131,6 +131,8 @@ def test_filters_that_leave_nothing_are_an_error(experiment):
         ("[axes]\nregs =", "no value"),
         ("[axes]\nregs = 1..99999999999", "configurations"),
         ("[axes]\nregs = 65\ntarget = mali-valhall", "64"),
+        ("[corpus]\npath = signal, ../cases, ../csaes", "nearest is '../cases'"),
+        ("[corpus]\ninclude = signal", "'signal'"),
         ("[run]\nrepeat = many", "whole number"),
     ],
 )

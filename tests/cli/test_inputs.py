@@ -266,3 +266,13 @@ def test_fetching_says_what_it_skips(root, program, tmp_path):
     assert done.returncode == 1
     for client in ("apt-get", "micromamba", "npm"):
         assert f"{client} is not installed" in done.stderr
+
+
+def test_a_sweep_reads_a_pipe(spillbench, tmp_path):
+    done = spillbench("run", "-", "-k", "16", input=spillbench("generate", "--blocks", 3).stdout)
+    assert "1 shader under" in done.stdout
+
+
+def test_sidecars_that_the_shell_lists_are_passed_over(put, rows):
+    assert rows(put("a.frag", SCALE), put("a.frag.ini", "[constants]\n3 = 1")) == {"a.frag": ""}
+    assert "--experiment" in rows(put("study.ini", ""), status=1)["study.ini"]

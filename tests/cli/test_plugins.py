@@ -66,6 +66,9 @@ def test_a_failing_plugin_costs_its_own_cell(spillbench, db, unruly, behaviour, 
     rows = query(db, "SELECT status, traffic FROM results ORDER BY strategy")
     assert rows == [("ok", 15), (status, None)]
     assert told in done.stderr
+    [message] = column(db, "SELECT message FROM results WHERE status != 'ok'")
+    command = message.split("; to repeat: spillbench ")[1]
+    assert told in spillbench(*shlex.split(command), status=1).stderr
 
 
 def test_printing_and_writing_to_the_input_change_nothing(spillbench, db, unruly):

@@ -140,6 +140,7 @@ def test_bad_inputs_are_named_and_the_rest_is_stored(spillbench, db, tmp_path):
         (["--regs", "1..60000", "--remat", "none,const"], "configurations"),
         (["--regs", "65", "--target", "mali-valhall"], "64"),
         (["--schedule", "presure"], "pressure"),
+        ([""], "empty path"),
         (["--jobs", "0"], "--jobs"),
         (["--timeout", "-1"], "timeout"),
         (["--shard", "0/2"], "--shard"),

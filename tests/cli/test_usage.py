@@ -4,6 +4,8 @@ import re
 def test_every_command_has_help_with_an_example(spillbench):
     names = re.findall(r"^  (\w+) ", spillbench("--help").stdout, re.M)
     assert {"run", "import", "spill", "check", "report", "plot", "export"} <= set(names)
+    assert not re.search(r"^  \w+ +[a-z]", spillbench("--help").stdout, re.M)
+    assert spillbench("help", "run").stdout == spillbench("run", "--help").stdout
     for name in names:
         assert f"Example:\n  spillbench {name}" in spillbench(name, "--help").stdout
 
