@@ -29,6 +29,7 @@ STRATEGIES = {
 }
 BUDGETS = (16, 24, 32, 48, 64)
 APPLICATIONS = 20
+Configuration = tuple[int, int, str, int]  # the ids of its setting and of itself, strategy and k
 COMMANDS = (
     "report",
     "report --all",
@@ -50,7 +51,9 @@ def insert(db: sqlite3.Connection, table: str, **row: object) -> int:
     return cursor.lastrowid or 0
 
 
-def metrics_of(chance: random.Random, factor: float, k: int, pressure: int, size: int) -> dict:
+def metrics_of(
+    chance: random.Random, factor: float, k: int, pressure: int, size: int
+) -> dict[str, float | None]:
     least = max(pressure - k, 0) * size / 7
     cost = least * (1 + (factor - 1) * 2 * chance.random())
     waves = 256 // k
@@ -82,7 +85,9 @@ def metrics_of(chance: random.Random, factor: float, k: int, pressure: int, size
     }
 
 
-def add_shader(db: sqlite3.Connection, number: int, run: int, configurations: list) -> None:
+def add_shader(
+    db: sqlite3.Connection, number: int, run: int, configurations: list[Configuration]
+) -> None:
     chance = random.Random(number)
     pressure, size = chance.randint(20, 99), chance.randint(300, 3000)
     facts = {"instructions": size, "blocks": 9, "loops": 1, "pressure": pressure}
@@ -117,13 +122,23 @@ def add_shader(db: sqlite3.Connection, number: int, run: int, configurations: li
 def make(program: str, database: Path, cells: int) -> None:
     """A real run of one cell makes the schema, and is then given the synthetic cells."""
     tiny = Path(__file__).resolve().parents[1] / "tests/cases/straight-line.sir"
-    first = [program, "run", tiny, "--db", database, "--strategy", "braun-hack", "--regs", "9"]
+    first = [
+        program,
+        "run",
+        str(tiny),
+        "--db",
+        str(database),
+        "--strategy",
+        "braun-hack",
+        "--regs",
+        "9",
+    ]
     subprocess.run(first, check=True, stdout=subprocess.DEVNULL)
     db = sqlite3.connect(database)
     db.execute("PRAGMA cache_size = -200000")
     db.row_factory = sqlite3.Row
     setting, configuration = (
-        {**db.execute(f"SELECT * FROM {table}").fetchone(), "id": None}
+        dict[str, object](db.execute(f"SELECT * FROM {table}").fetchone(), id=None)
         for table in ("settings", "configurations")
     )
     for table in "latest cells curve_parts sweep_inputs sweep_configurations inputs paths".split():
@@ -131,8 +146,8 @@ def make(program: str, database: Path, cells: int) -> None:
     configurations = []
     for strategy in STRATEGIES:
         for k in BUDGETS:
-            point = insert(db, "settings", **{**setting, "strategy": strategy, "budget": k})
-            whole = insert(db, "configurations", **{**configuration, "setting_id": point})
+            point = insert(db, "settings", **(setting | {"strategy": strategy, "budget": k}))
+            whole = insert(db, "configurations", **(configuration | {"setting_id": point}))
             insert(db, "sweep_configurations", sweep_id=1, setting_id=point, configuration_id=whole)
             configurations.append((point, whole, strategy, k))
     for number in range(cells // len(configurations)):

@@ -98,6 +98,35 @@ bool column_has(const struct selection *selection, const struct column *column, 
     return false;
 }
 
+bool selection_has(const struct selection *selection, uint32_t figure)
+{
+    for (uint32_t i = 0; i < selection->columns.count; i++)
+        if (column_has(selection, &selection->columns.items[i], figure))
+            return true;
+    return false;
+}
+
+bool selection_lacks(const struct selection *selection, uint32_t figure)
+{
+    bool ok = false;
+    for (uint32_t i = 0; i < selection->columns.count; i++)
+        ok |= memchr(selection->columns.items[i].status, CELL_OK, selection->shaders.count) != NULL;
+    return ok && !selection_has(selection, figure);
+}
+
+struct group columns_with(const struct selection *selection, const struct group *group,
+                          uint32_t figure)
+{
+    struct group kept = {.label = group->label, .across = group->across};
+    for (uint32_t i = 0; i < group->columns.count; i++) {
+        const struct column *column = group->columns.items[i];
+        if (column_has(selection, column, figure) ||
+            !memchr(column->status, CELL_OK, selection->shaders.count))
+            array_push(selection->arena, &kept.columns, column);
+    }
+    return kept.columns.count ? kept : *group;
+}
+
 struct group measured_columns(const struct selection *selection, const struct group *group,
                               uint32_t figure)
 {
@@ -132,6 +161,15 @@ struct sample sample_of(const struct selection *selection, const struct group *g
             sample.left_out[reason]++;
     }
     return sample;
+}
+
+double greatest_of(const struct selection *selection, const struct group *group, uint32_t figure)
+{
+    double greatest = 0;
+    for (uint32_t i = 0; i < group->columns.count; i++)
+        for (uint32_t shader = 0; shader < selection->shaders.count; shader++)
+            greatest = fmax(greatest, group->columns.items[i]->figures[figure][shader]);
+    return greatest;
 }
 
 double total_of(const double *values, id_array shaders)

@@ -32,7 +32,14 @@ const struct column *group_find(const struct group *group, const char *strategy)
 
 /* Whether any of the column's cells has the figure. */
 bool column_has(const struct selection *selection, const struct column *column, uint32_t figure);
+/* Whether any of the selection's has. */
+bool selection_has(const struct selection *selection, uint32_t figure);
+/* Whether there are ok cells, and none of them has the figure. */
+bool selection_lacks(const struct selection *selection, uint32_t figure);
 
+/* The group without the columns that have ok cells and never the figure, such as a peer's. */
+struct group columns_with(const struct selection *selection, const struct group *group,
+                          uint32_t figure);
 /* The group with only the columns that have the figure, which may be none. */
 struct group measured_columns(const struct selection *selection, const struct group *group,
                               uint32_t figure);
@@ -59,6 +66,8 @@ enum zeros { DROP_ZEROS, KEEP_ZEROS };
 struct sample sample_of(const struct selection *selection, const struct group *group,
                         uint32_t figure, enum zeros zeros);
 
+/* Over all of the group's cells that have the figure, or 0. */
+double greatest_of(const struct selection *selection, const struct group *group, uint32_t figure);
 double total_of(const double *values, id_array shaders);
 
 struct ratio {

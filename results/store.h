@@ -56,7 +56,6 @@ struct stored_import {
 /* All that came of one file. */
 struct stored_file {
     const char *key;
-    const char *dependencies; /* the caller's record of what else was read, or NULL */
     ARRAY(struct stored_import) shaders;
 };
 

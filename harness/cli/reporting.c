@@ -1,7 +1,7 @@
 #include "harness/cli/reporting.h"
 
-#include "results/driver.h"
 #include "harness/sweep/settings.h"
+#include "results/driver.h"
 #include "strategies/table.h"
 
 #include <stdio.h>

@@ -44,7 +44,7 @@ bool store_find_import(struct store *store, struct arena *arena, const char *key
     sql_begin(store, STORE_READ);
     sqlite3_stmt *rows =
         sql_query(store,
-                  "SELECT dependencies, suffix, stage, entry, cause, message, function_id, "
+                  "SELECT suffix, stage, entry, cause, message, function_id, "
                   "identity, {facts @} FROM imports LEFT JOIN functions f ON f.id = function_id "
                   "WHERE key = ? ORDER BY position",
                   "t", key);
@@ -52,8 +52,6 @@ bool store_find_import(struct store *store, struct arena *arena, const char *key
         struct row row = {rows, arena, 0};
         struct stored_import shader = {0};
         file->key = key;
-        const char *dependencies = row_text(&row); /* in the first row only */
-        file->dependencies = dependencies ? dependencies : file->dependencies;
         shader.suffix = row_text(&row);
         shader.stage = row_text(&row);
         shader.entry = row_text(&row);
@@ -86,9 +84,11 @@ bool store_put_import(struct store *store, struct stored_file *file, struct erro
         struct stored_import *shader = &file->shaders.items[i];
         shader->function_id =
             shader->function.identity ? put_function(store, &shader->function) : 0;
-        sql_run(store, "INSERT INTO imports VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)", "tutttttti",
-                file->key, i, i ? NULL : file->dependencies, shader->suffix, shader->stage,
-                shader->entry, shader->cause, shader->message, shader->function_id);
+        sql_run(store,
+                "INSERT INTO imports(key, position, suffix, stage, entry, cause, message, "
+                "function_id) VALUES(?, ?, ?, ?, ?, ?, ?, ?)",
+                "tuttttti", file->key, i, shader->suffix, shader->stage, shader->entry,
+                shader->cause, shader->message, shader->function_id);
     }
     return sql_end(store, error);
 }

@@ -11,8 +11,8 @@ CREATE TEMP TABLE function_ids(old INTEGER PRIMARY KEY, new INT);
 INSERT INTO function_ids
 SELECT o.id, n.id FROM source.functions o JOIN main.functions n USING (identity);
 
-INSERT INTO main.imports
-SELECT key, position, dependencies, suffix, stage, entry, cause, message, f.new
+INSERT INTO main.imports(key, position, suffix, stage, entry, cause, message, function_id)
+SELECT key, position, suffix, stage, entry, cause, message, f.new
 FROM source.imports LEFT JOIN function_ids f ON f.old = function_id
 WHERE key NOT IN (SELECT key FROM main.imports);
 

@@ -4,6 +4,9 @@
 #include "results/store/sql.h"
 #include "util/embedded.h"
 
+#include <errno.h>
+#include <libgen.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -57,6 +60,10 @@ static bool connect(struct store *store, enum store_mode mode, struct error *err
 {
     if (mode == STORE_READ && access(store->path, F_OK) != 0)
         return fail_at(error, store->path, 0, "no such database; `spillbench run` makes one");
+    /* SQLite would give the error of its second try, which is to read the file. */
+    if (access(store->path, F_OK) != 0 &&
+        access(dirname(arena_string(&store->arena, store->path)), W_OK) != 0)
+        return fail_at(error, store->path, 0, "cannot create the database: %s", strerror(errno));
     /* A reader too may have to recover from a killed sweep. */
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2(file_name_for_sqlite(&store->arena, store->path), &store->db,

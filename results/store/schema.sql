@@ -16,7 +16,6 @@ CREATE TABLE functions(
 CREATE TABLE imports(
     key TEXT NOT NULL,
     position INT NOT NULL,
-    dependencies TEXT,
     suffix TEXT, stage TEXT, entry TEXT, cause TEXT, message TEXT,
     function_id INT REFERENCES functions,
     PRIMARY KEY(key, position)

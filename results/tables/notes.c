@@ -2,37 +2,7 @@
 #include "results/better_schedule.h"
 #include "results/tables/tables.h"
 
-#include <math.h>
 #include <string.h>
-
-bool selection_has(const struct selection *selection, uint32_t figure)
-{
-    for (uint32_t i = 0; i < selection->columns.count; i++)
-        if (column_has(selection, &selection->columns.items[i], figure))
-            return true;
-    return false;
-}
-
-bool selection_lacks(const struct selection *selection, uint32_t figure)
-{
-    bool ok = false;
-    for (uint32_t i = 0; i < selection->columns.count; i++)
-        ok |= memchr(selection->columns.items[i].status, CELL_OK, selection->shaders.count) != NULL;
-    return ok && !selection_has(selection, figure);
-}
-
-struct group columns_with(const struct selection *selection, const struct group *group,
-                          uint32_t figure)
-{
-    struct group kept = {.label = group->label, .across = group->across};
-    for (uint32_t i = 0; i < group->columns.count; i++) {
-        const struct column *column = group->columns.items[i];
-        if (column_has(selection, column, figure) ||
-            !memchr(column->status, CELL_OK, selection->shaders.count))
-            array_push(selection->arena, &kept.columns, column);
-    }
-    return kept.columns.count ? kept : *group;
-}
 
 static void write_filter(struct buffer *out, const char *word, string_array values)
 {
@@ -94,15 +64,6 @@ struct notes notes_new(const struct selection *selection)
     return (struct notes){.selection = selection, .lines = {.arena = selection->arena}};
 }
 
-static double peak_pressure(const struct selection *selection, const struct group *group)
-{
-    double peak = 0;
-    for (uint32_t i = 0; i < group->columns.count; i++)
-        for (uint32_t shader = 0; shader < selection->shaders.count; shader++)
-            peak = fmax(peak, group->columns.items[i]->figures[METRIC_PRESSURE_BEFORE][shader]);
-    return peak;
-}
-
 static uint32_t count_supplied(const struct group *group, id_array shaders)
 {
     uint32_t count = 0;
@@ -142,9 +103,12 @@ void note_sample(struct notes *notes, const struct group *group, const struct sa
     buffer_printf(out, "%s%s", group->label, *group->label ? ": " : "");
     uint32_t zeros = sample->left_out[REASON_ZERO];
     if (!sample->shaders.count && zeros && spill_figure)
-        buffer_printf(out, "nothing spills%s (the peak pressure is %g)",
+        buffer_printf(out, "%s%s (the peak pressure is %g)",
+                      greatest_of(selection, group, METRIC_SCALAR_TRAFFIC) > 0
+                          ? "only scalars spill"
+                          : "nothing spills",
                       zeros < selection->shaders.count ? " where all are ok" : "",
-                      peak_pressure(selection, group));
+                      greatest_of(selection, group, METRIC_PRESSURE_BEFORE));
     else
         buffer_printf(out, "%s used", counted(out->arena, sample->shaders.count, "shader"));
     if (figure_is_executed(figure) && sample->shaders.count) {

@@ -24,12 +24,6 @@ struct table_kind {
 extern const struct table_kind headline_table, ranking_table, cycles_table, gap_table,
     strategies_table, braun_hack_table, loop_header_table, corpus_table, calibration_table;
 
-/* Whether any cell has the figure. */
-bool selection_has(const struct selection *selection, uint32_t figure);
-
-/* Whether there are ok cells, and none of them has the figure. */
-bool selection_lacks(const struct selection *selection, uint32_t figure);
-
 /* Says which cells these are, what they share, and the selection's warnings. */
 void add_origin(struct document *document, const struct selection *selection);
 
@@ -71,12 +65,8 @@ void note_disagreement(struct notes *notes, const struct group *group, const cha
 void add_notes(struct document *document, const struct notes *notes);
 
 /* What note_sample and add_time_limits need. */
-#define NOTE_FIGURES                                                                        \
-    (BIT(FIGURE_TIME_LIMITED) | BIT(METRIC_PRESSURE_BEFORE) | BIT(METRIC_INPUTS_SUPPLIED) | \
-     BIT(METRIC_REACHED))
-
-/* The group without the columns that have ok cells and never the figure, such as a peer's. */
-struct group columns_with(const struct selection *selection, const struct group *group,
-                          uint32_t figure);
+#define NOTE_FIGURES                                                                       \
+    (BIT(FIGURE_TIME_LIMITED) | BIT(METRIC_SCALAR_TRAFFIC) | BIT(METRIC_PRESSURE_BEFORE) | \
+     BIT(METRIC_INPUTS_SUPPLIED) | BIT(METRIC_REACHED))
 
 #endif

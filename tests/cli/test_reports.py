@@ -86,6 +86,13 @@ def test_filters_take_the_lists_and_ranges_of_run(spillbench, study):
     assert [(row["budget"], row["strategy"]) for row in rows] == expected
 
 
+def test_spilled_scalars_are_not_passed_over(spillbench, study):
+    study({(s, 16): {"p/1": {"scalar_traffic": words}} for s, words in (("a", 1), ("b", 3))})
+    report = spillbench("report").stdout
+    assert "only scalars spill" in report and "nothing spills" not in report
+    assert "2.00 (3.00)" in report.split("== scalar_traffic")[1]
+
+
 def test_more_waves_rank_first(spillbench, study):
     study({("a", 16): {"p/1": {"waves": 1}}, ("b", 16): {"p/1": {"waves": 3}}})
     rows, _ = table(spillbench, "ranking", "--metric", "waves")

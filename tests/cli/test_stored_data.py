@@ -82,6 +82,11 @@ def test_a_newer_format_is_refused_untouched(spillbench, tmp_path, old, command)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+def test_a_database_that_cannot_be_made_says_why(spillbench, old):
+    message = spillbench("merge", "spillbench.db/below/new.db", old, status=1).stderr
+    assert "cannot create the database: Not a directory" in message
+
+
 @pytest.mark.parametrize(
     ("difference", "thing"),
     [

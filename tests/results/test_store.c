@@ -31,7 +31,7 @@ static const char *new_path(struct arena *arena)
 
 static row_id import(struct study *s, const char *text)
 {
-    struct stored_file file = {.key = text, .dependencies = "common.glsl"};
+    struct stored_file file = {.key = text};
     struct stored_import shader = {.suffix = "", .stage = "compute"};
     shader.function = (struct stored_function){text, text_pack(&s->arena, bytes_of(text)), "[push]",
                                                .facts = {[FACT_INSTRUCTIONS] = 7}};
@@ -116,7 +116,6 @@ TEST(an_import_comes_back_whole)
     assert_null(file.key);
     assert_ok(store_find_import(s.store, &s.arena, "function f {}", &file, &s.error), s.error);
     assert_int_equal(file.shaders.count, 2);
-    assert_string_equal(file.dependencies, "common.glsl");
     assert_int_equal(file.shaders.items[0].function.facts[FACT_INSTRUCTIONS], 7);
     assert_null(file.shaders.items[1].function.identity);
     assert_string_equal(file.shaders.items[1].cause, "syntax");
