@@ -89,10 +89,10 @@ corpus: ## Download the real corpus into corpus/real
 	@$(MAKE) all
 	$(PYTHON) scripts/corpus/fetch.py $(PROGRAM) corpus/real
 
-bench: ## Time each stage and strategy, as ratios from one run
+bench: ## Measure the speed goals; BENCH="stages growth --seed 1" selects parts
 	$(call need,build peers)
 	@$(MAKE) all $(BUILD)/bench/bench
-	$(PYTHON) bench/bench.py $(BUILD)
+	@$(PYTHON) bench/bench.py $(BUILD) $(BENCH)
 
 peers: ## Measure LLVM and RADV on the real corpus, into spillbench.db
 	$(call need,build peers)

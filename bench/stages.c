@@ -1,5 +1,6 @@
 #include "bench/stages.h"
 
+#include "bench/bench.h"
 #include "harness/measure/cycles.h"
 #include "ir/passes/schedule.h"
 #include "strategies/table.h"
@@ -8,14 +9,25 @@
 
 #include <malloc.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-const char *const stage_names[STAGE_COUNT] = {
-    "read .sir",   "frequencies", "schedule",     "analyses",     "home slots", "braun-hack",
-    "hack-thesis", "linear-scan", "everywhere",   "linear-split", "colouring",  "priced",
-    "check",       "assign",      "second check", "cycles",
+static const char *const stage_names[STAGE_COUNT] = {
+    "read .sir",   "frequencies", "schedule",     "analyses",     "home slots",    "braun-hack",
+    "hack-thesis", "linear-scan", "everywhere",   "linear-split", "colouring",     "priced",
+    "check",       "assign",      "second check", "cycles",       "assign priced",
+};
+
+static bool is_strategy(enum stage stage)
+{
+    return stage >= STAGE_BRAUN_HACK && stage <= STAGE_PRICED;
+}
+
+/* One strategy's plan, checked. */
+struct planned {
+    struct answer answer;
+    struct check check;
+    struct residency residency;
+    struct allocation allocation;
 };
 
 struct subject {
@@ -26,26 +38,22 @@ struct subject {
     struct bytes text;
     struct function *copy;
     struct request request;
-    struct answer answer;
-    struct check check;
-    struct residency residency;
-    struct allocation allocation;
+    struct planned usual, priced;
     struct machine machine;
 };
 
-static void require(bool ok, const struct error *error)
+/* Assignment builds on the checker's residency, so finding that is part of its time. */
+static struct machine assign(struct subject *s, const struct planned *planned, struct arena *arena)
 {
-    if (!ok) {
-        fprintf(stderr, "bench: %s\n", error->message);
-        exit(1);
-    }
+    struct error error;
+    require(find_residency(arena, &planned->check, &(struct residency){0}, &error), &error);
+    return assign_registers(arena, &planned->allocation, &s->target.registers, WITH_AFFINITIES);
 }
 
 static void run_stage(struct subject *s, enum stage stage, struct arena *arena)
 {
     struct error error;
     struct request request = s->request;
-    struct residency residency;
     request.arena = arena;
     switch (stage) {
     case STAGE_READ:
@@ -67,22 +75,45 @@ static void run_stage(struct subject *s, enum stage stage, struct arena *arena)
         find_home_slots(arena, s->f, get_liveness(request.analyses));
         break;
     case STAGE_CHECK:
-        require(check_plan(arena, &s->check, &residency, &error), &error);
+        require(check_plan(arena, &s->usual.check, &(struct residency){0}, &error), &error);
         break;
     case STAGE_ASSIGN:
-        require(find_residency(arena, &s->check, &residency, &error), &error);
-        assign_registers(arena, &s->allocation, &s->target.registers, WITH_AFFINITIES);
+    case STAGE_ASSIGN_PRICED:
+        assign(s, stage == STAGE_ASSIGN ? &s->usual : &s->priced, arena);
         break;
     case STAGE_SECOND_CHECK:
-        require(check_machine(&s->machine, &s->answer.plan, request.regs, false, &error), &error);
+        require(check_machine(&s->machine, s->usual.check.plan, request.regs, false, &error),
+                &error);
         break;
     case STAGE_CYCLES:
-        estimate_cycles(&s->allocation, &s->machine, &s->target);
+        estimate_cycles(&s->usual.allocation, &s->machine, &s->target);
         break;
     default:
         require(strategy_run_builtin(stage_names[stage], &request, &(struct answer){0}, &error),
                 &error);
     }
+}
+
+static void make_plan(struct subject *s, enum stage strategy, struct planned *planned)
+{
+    struct error error;
+    const struct request *request = &s->request;
+    const struct plan *plan = &planned->answer.plan;
+    planned->check =
+        (struct check){s->f, request->analyses, plan, request->regs, request->remat, NULL, NULL};
+    require(strategy_run_builtin(stage_names[strategy], request, &planned->answer, &error) &&
+                check_plan(&s->arena, &planned->check, &planned->residency, &error),
+            &error);
+    planned->allocation = (struct allocation){.function = s->f,
+                                              .plan = plan,
+                                              .residency = &planned->residency,
+                                              .home_slot = get_home_slots(request->analyses),
+                                              .regs = request->regs};
+}
+
+static bool is_skipped(const struct subject *s, enum stage stage)
+{
+    return s->settings->skipped >> stage & 1;
 }
 
 static void prepare(struct subject *s)
@@ -98,18 +129,11 @@ static void prepare(struct subject *s)
                                   .regs = s->settings->regs,
                                   .prices = GENERIC_PRICES,
                                   .remat = s->settings->remat};
-    s->check = (struct check){
-        s->f, s->request.analyses, &s->answer.plan, s->request.regs, s->request.remat, NULL, NULL};
-    require(target_load(&s->arena, "generic", &s->target, &error) &&
-                strategy_run_builtin("braun-hack", &s->request, &s->answer, &error) &&
-                check_plan(&s->arena, &s->check, &s->residency, &error),
-            &error);
-    s->allocation = (struct allocation){.function = s->f,
-                                        .plan = &s->answer.plan,
-                                        .residency = &s->residency,
-                                        .home_slot = get_home_slots(s->request.analyses),
-                                        .regs = s->request.regs};
-    s->machine = assign_registers(&s->arena, &s->allocation, &s->target.registers, WITH_AFFINITIES);
+    require(target_load(&s->arena, "generic", &s->target, &error), &error);
+    make_plan(s, STAGE_BRAUN_HACK, &s->usual);
+    if (!is_skipped(s, STAGE_ASSIGN_PRICED))
+        make_plan(s, STAGE_PRICED, &s->priced);
+    s->machine = assign(s, &s->usual, &s->arena);
 }
 
 static double peak_kilobytes(void)
@@ -124,18 +148,52 @@ static double peak_kilobytes(void)
     return kilobytes;
 }
 
-static double measure_memory(struct subject *s, enum stage stage)
+/* Returns the process's size, which Linux then takes as its peak. */
+static double reset_peak(void)
 {
-    struct arena arena = {0};
     struct error error;
     malloc_trim(0);
-    /* Linux then takes the present size as the peak. */
     require(file_write("/proc/self/clear_refs", (struct bytes){"5", 1}, &error), &error);
-    double before = peak_kilobytes();
+    return peak_kilobytes();
+}
+
+struct run_time {
+    double ns, analysis_ns;
+};
+
+/* A strategy starts with no analysis made. */
+static struct run_time time_stage(struct subject *s, enum stage stage)
+{
+    struct arena arena = {0};
+    struct analyses *shared = s->request.analyses;
+    if (is_strategy(stage))
+        s->request.analyses = analyses_new(s->f);
+    analyses_bill(s->request.analyses, false);
+    uint64_t start = cpu_ns();
     run_stage(s, stage, &arena);
-    double after = peak_kilobytes();
+    uint64_t passed = cpu_ns() - start;
+    uint64_t analyses = analyses_bill(s->request.analyses, false).computed_ns;
+    if (is_strategy(stage))
+        analyses_free(s->request.analyses);
+    s->request.analyses = shared;
     arena_free(&arena);
-    return after - before;
+    return (struct run_time){(double)(passed - analyses), (double)analyses};
+}
+
+static void measure_stage(struct subject *s, enum stage stage, struct stage_costs *costs)
+{
+    double before = s->settings->memory ? reset_peak() : 0;
+    struct run_time least = time_stage(s, stage);
+    if (s->settings->memory)
+        costs->kilobytes[stage] += peak_kilobytes() - before;
+    double spent = least.ns;
+    for (uint32_t run = 1; run < s->settings->runs && spent < 1e9; run++) {
+        struct run_time again = time_stage(s, stage);
+        least = (struct run_time){MIN(least.ns, again.ns), MIN(least.analysis_ns, again.analysis_ns)};
+        spent += again.ns;
+    }
+    costs->ns[stage] += least.ns;
+    costs->analysis_ns[stage] += least.analysis_ns;
 }
 
 void measure_stages(const struct function *f, const struct stage_settings *settings,
@@ -143,34 +201,26 @@ void measure_stages(const struct function *f, const struct stage_settings *setti
 {
     struct subject s = {.f = f, .settings = settings};
     prepare(&s);
+    costs->functions++;
     costs->instructions += f->instruction_count;
-    for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
-        if (settings->skipped >> stage & 1)
-            continue;
-        if (settings->memory)
-            costs->kilobytes[stage] += measure_memory(&s, stage);
-        double least = INFINITY, least_analyses = INFINITY;
-        for (uint32_t run = 0; run < settings->runs; run++) {
-            struct arena arena = {0};
-            struct analyses *shared = s.request.analyses;
-            if (is_strategy(stage))
-                s.request.analyses = analyses_new(f);
-            analyses_bill(s.request.analyses, false);
-            uint64_t start = cpu_ns();
-            run_stage(&s, stage, &arena);
-            uint64_t passed = cpu_ns() - start,
-                     analyses = analyses_bill(s.request.analyses, false).computed_ns;
-            least = MIN(least, (double)(passed - analyses));
-            least_analyses = MIN(least_analyses, (double)analyses);
-            if (is_strategy(stage))
-                analyses_free(s.request.analyses);
-            s.request.analyses = shared;
-            arena_free(&arena);
-        }
-        costs->ns[stage] += least;
-        costs->analysis_ns[stage] += least_analyses;
-    }
+    for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
+        if (!is_skipped(&s, stage))
+            measure_stage(&s, stage, costs);
     analyses_free(s.request.analyses);
     function_free(s.copy);
     arena_free(&s.arena);
+}
+
+void put_stage_costs(const char *key, const struct stage_costs *costs)
+{
+    put_figure(costs->functions, "%s\tfunctions", key);
+    put_figure(costs->instructions, "%s\tinstructions", key);
+    for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
+        if (costs->ns[stage] <= 0)
+            continue;
+        put_figure(costs->ns[stage], "%s\tns\t%s", key, stage_names[stage]);
+        put_figure(costs->kilobytes[stage], "%s\tkilobytes\t%s", key, stage_names[stage]);
+        if (is_strategy(stage))
+            put_figure(costs->analysis_ns[stage], "%s\tanalysis ns\t%s", key, stage_names[stage]);
+    }
 }

@@ -22,18 +22,12 @@ enum stage {
     STAGE_ASSIGN,
     STAGE_SECOND_CHECK,
     STAGE_CYCLES,
+    STAGE_ASSIGN_PRICED, /* the exception: assignment of priced's plan */
     STAGE_COUNT
 };
 
-extern const char *const stage_names[STAGE_COUNT];
-
-static inline bool is_strategy(enum stage stage)
-{
-    return stage >= STAGE_BRAUN_HACK && stage <= STAGE_PRICED;
-}
-
 struct stage_costs {
-    double instructions;
+    double functions, instructions;
     double ns[STAGE_COUNT];          /* CPU time, the least of the runs */
     double analysis_ns[STAGE_COUNT]; /* of the shared analyses that a strategy needs */
     double kilobytes[STAGE_COUNT];   /* by which the first run raised the peak; only on request */
@@ -42,13 +36,16 @@ struct stage_costs {
 struct stage_settings {
     uint32_t regs;
     enum remat_level remat;
-    uint32_t runs;
+    uint32_t runs; /* a stage is run again only while it has taken under a second in all */
     bool memory;
-    uint32_t skipped; /* a bit for each strategy to leave out */
+    uint32_t skipped; /* a bit for each stage to leave out */
 };
 
 /* Adds to `costs`. `f` must be feasible. A refused plan ends the program. */
 void measure_stages(const struct function *f, const struct stage_settings *settings,
                     struct stage_costs *costs);
+
+/* Prints the figures under `key`. */
+void put_stage_costs(const char *key, const struct stage_costs *costs);
 
 #endif

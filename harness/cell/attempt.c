@@ -4,25 +4,15 @@
 #include "harness/cell/plugin.h"
 #include "util/clock.h"
 
-#include <sys/resource.h>
 #include <sys/time.h>
 
 enum { DEFAULT_MEGABYTES = 2048 };
-
-/* A strategy may leave its solver to a process that it waits for. */
-static uint64_t children_cpu_ns(void)
-{
-    struct rusage usage;
-    struct timeval sum;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    timeradd(&usage.ru_utime, &usage.ru_stime, &sum);
-    return (uint64_t)sum.tv_sec * 1000000000 + (uint64_t)sum.tv_usec * 1000;
-}
 
 static bool run_timed(const struct strategy_choice *choice, const struct request *request,
                       struct attempt *attempt, struct error *error)
 {
     analyses_bill(request->analyses, false);
+    /* A strategy may leave its solver to a process that it waits for. */
     uint64_t children = children_cpu_ns();
     uint64_t start = cpu_ns();
     bool answered = strategy_run(choice, request, &attempt->answer, error);
