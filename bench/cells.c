@@ -9,14 +9,38 @@
 static const char *const strategies[] = {"braun-hack", "hack-thesis", "linear-scan", "everywhere"};
 static const uint32_t budgets[] = {16, 24, 32, 48, 64};
 
+struct phi_moves {
+    double made[WITHOUT_AFFINITIES + 1], forced;
+};
+
 struct tally {
     struct target target;
     uint64_t checking_ns;
-    double phi_moves[COUNT_OF(strategies)][COUNT_OF(budgets)][WITHOUT_AFFINITIES + 1];
+    struct phi_moves phi_moves[COUNT_OF(strategies)][COUNT_OF(budgets)];
 };
 
+/* Where a join takes one value in several registers, any assignment has to copy it. */
+static double forced_moves(struct arena *arena, const struct function *f,
+                           const struct residency *residency)
+{
+    block_id *taken_from = arena_ids(arena, f->value_count);
+    double moves = 0;
+    for_each_block (block, f) {
+        block_id join = join_after(f, block);
+        if (join == NONE)
+            continue;
+        for_each_id (value, id_lists_at(&residency->in, join)) {
+            value_id operand = value_on_edge(f, value, block, join);
+            if (taken_from[operand] == block)
+                moves += f->blocks[block].frequency * data_words(f, operand);
+            taken_from[operand] = block;
+        }
+    }
+    return moves;
+}
+
 static void measure_cell(struct tally *tally, struct request request, const char *strategy,
-                         double *phi_moves)
+                         struct phi_moves *phi_moves)
 {
     const struct function *f = request.function;
     struct arena arena = {0};
@@ -39,12 +63,13 @@ static void measure_cell(struct tally *tally, struct request request, const char
         plan_count(f, &answer.plan, allocation.home_slot, &request.prices, NULL);
     tally->checking_ns += cpu_ns() - start;
 
+    phi_moves->forced += forced_moves(&arena, f, &residency);
     for (enum affinities mode = WITH_AFFINITIES; mode <= WITHOUT_AFFINITIES; mode++) {
         struct machine machine =
             assign_registers(&arena, &allocation, &tally->target.registers, mode);
         start = cpu_ns();
         require(check_machine(&machine, &answer.plan, request.regs, false, &error), &error);
-        phi_moves[mode] += machine_count(&machine).weighted_phi_moves;
+        phi_moves->made[mode] += machine_count(&machine).weighted_phi_moves;
         tally->checking_ns += mode == WITH_AFFINITIES ? cpu_ns() - start : 0;
     }
     arena_free(&arena);
@@ -59,7 +84,7 @@ static void measure_cells(void *context, const struct function *source)
     for (size_t k = 0; k < COUNT_OF(budgets); k++) {
         request.regs = budgets[k];
         for (size_t s = 0; s < COUNT_OF(strategies) && least_regs(f, NULL) <= request.regs; s++)
-            measure_cell(tally, request, strategies[s], tally->phi_moves[s][k]);
+            measure_cell(tally, request, strategies[s], &tally->phi_moves[s][k]);
     }
     analyses_free(request.analyses);
     function_free(f);
@@ -75,10 +100,11 @@ void bench_cells(const struct subjects *subjects)
     put_figure(tally.checking_ns, "checking ns");
     for (size_t s = 0; s < COUNT_OF(strategies); s++) {
         for (size_t k = 0; k < COUNT_OF(budgets); k++) {
-            const double *moves = tally.phi_moves[s][k];
-            put_figure(moves[WITH_AFFINITIES], "moves\t%s\t%u\twith", strategies[s], budgets[k]);
-            put_figure(moves[WITHOUT_AFFINITIES], "moves\t%s\t%u\twithout", strategies[s],
-                       budgets[k]);
+            const struct phi_moves *moves = &tally.phi_moves[s][k];
+            const char *key = arena_printf(&arena, "moves\t%s\t%u", strategies[s], budgets[k]);
+            put_figure(moves->made[WITH_AFFINITIES], "%s\twith", key);
+            put_figure(moves->made[WITHOUT_AFFINITIES], "%s\twithout", key);
+            put_figure(moves->forced, "%s\tforced", key);
         }
     }
     arena_free(&arena);

@@ -91,7 +91,9 @@ def growth(bench: Bench) -> None:
             ratios = sorted(((row[kind][at], stage) for stage, row in held.items()), reverse=True)
             over = sum(ratio > limit for ratio, _ in ratios)
             note = f" ({ratios[0][1]}" + (f"; {over} stages over)" if over > 1 else ")")
-            bench.at_most(f"{change}: {resource} of the worst stage", limit, ratios[0][0], "×", note)
+            bench.at_most(
+                f"{change}: {resource} of the worst stage", limit, ratios[0][0], "×", note
+            )
     bench.detail(
         "Time / memory for ten times the size (`colouring`: of its graph), and for k from 16 to 256.",
         ["stage", *cases],
@@ -102,9 +104,9 @@ def growth(bench: Bench) -> None:
     )
 
 
-def percent_removed(moves: list[Figures]) -> float:
-    without = sum(cell["without"] for cell in moves)
-    return float(100 - 100 * sum(cell["with"] for cell in moves) / without)
+def percent_removed(cells: list[Figures], left: str) -> float:
+    without = sum(cell["without"] for cell in cells)
+    return float(100 - 100 * sum(cell[left] for cell in cells) / without)
 
 
 def affinities(bench: Bench) -> None:
@@ -113,9 +115,16 @@ def affinities(bench: Bench) -> None:
         moves = bench.figures("cells", *words)["moves"]
         every = [cell for budgets in moves.values() for cell in budgets.values()]
         what = f"weighted phi moves that affinities remove, {name}"
-        bench.at_least(what, 90, percent_removed(every), "%")
+        note = f" (no assignment can pass {short(percent_removed(every, 'forced'))}%)"
+        bench.at_least(what, 90, percent_removed(every, "with"), "%", note)
         for strategy, budgets in moves.items():
-            shares = (f"{short(percent_removed([cell]))}%" for cell in budgets.values())
+            shares = (
+                " / ".join(f"{percent_removed([cell], left):.0f}" for left in ("with", "forced"))
+                for cell in budgets.values()
+            )
             rows.append([name, f"`{strategy}`", *shares])
-    header = ["programs", "strategy", *(f"k = {k}" for k in budgets)]
-    bench.detail("The share of weighted phi moves that affinities remove.", header, rows)
+    bench.detail(
+        "The percentage of weighted phi moves that affinities remove / a bound on any assignment.",
+        ["programs", "strategy", *(f"k = {k}" for k in budgets)],
+        rows,
+    )

@@ -189,7 +189,8 @@ static void measure_stage(struct subject *s, enum stage stage, struct stage_cost
     double spent = least.ns;
     for (uint32_t run = 1; run < s->settings->runs && spent < 1e9; run++) {
         struct run_time again = time_stage(s, stage);
-        least = (struct run_time){MIN(least.ns, again.ns), MIN(least.analysis_ns, again.analysis_ns)};
+        least =
+            (struct run_time){MIN(least.ns, again.ns), MIN(least.analysis_ns, again.analysis_ns)};
         spent += again.ns;
     }
     costs->ns[stage] += least.ns;

@@ -48,7 +48,9 @@ def many_cells(bench: Bench) -> None:
     budgets = range(8, 33)
     programs, study = bench.folder / "tiny", bench.folder / "tiny.db"
     count = max(bench.cells // (len(QUICK) * len(budgets)), 2)
-    bench.spillbench("generate", "--seed", bench.seed, "--count", count, "-o", programs, *TINY_SHAPE)
+    bench.spillbench(
+        "generate", "--seed", bench.seed, "--count", count, "-o", programs, *TINY_SHAPE
+    )
     regs = ",".join(map(str, budgets))
     usage = bench.spillbench("run", programs, "--db", study, "--regs", regs, *QUICK_OPTIONS)
     what = f"a sweep of {bench.cells:,} cells: memory of its largest process"

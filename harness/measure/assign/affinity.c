@@ -1,26 +1,35 @@
 #include "harness/measure/assign/affinity.h"
 
-/* Searches look at this many candidates, so that the time per value does not grow with k. */
-enum { MOST_CANDIDATES = 16, MOST_CLAIMS = 4 };
-
-static struct range *web_at(const struct affinity *affinity, range_id range)
-{
-    return &affinity->webs.ranges[affinity->webs.ranges[range].web];
-}
-
 void claim_register(struct affinity *affinity, range_id range, value_id value, uint32_t first)
 {
     struct range *web = web_at(affinity, range);
     uint32_t end = first + width_of(affinity->registers->f, value);
-    if (web->pending == NONE || web->claim == first || end > affinity->registers->count)
+    if (web->claim == first || end > affinity->registers->count)
         return;
     web->claim = first;
-    for (uint32_t reg = first; reg < end; reg++) {
+    for (uint32_t reg = first; web->pending != NONE && reg < end; reg++) {
         array_push(affinity->arena, &affinity->claims,
                    (struct claim){web->web, first, affinity->newest_claim[reg]});
         affinity->newest_claim[reg] = affinity->claims.count - 1;
         bitset_add(affinity->claimed, reg);
     }
+}
+
+void range_passed(struct affinity *affinity, range_id id)
+{
+    const struct range *range = &affinity->webs.ranges[id];
+    struct range *web = web_at(affinity, id);
+    /* The phis of one block may come in any order. */
+    if (web->pending != NONE && affinity->webs.ranges[web->pending].start <= range->start)
+        web->pending = range->next;
+}
+
+void block_entered(struct affinity *affinity, const struct id_lists *in, block_id block,
+                   block_id previous)
+{
+    affinity->now = previous == NONE ? 0 : affinity->webs.block_end[previous];
+    for (uint32_t at = in->start[block]; at < in->start[block + 1]; at++)
+        affinity->current[in->items[at]] = affinity->webs.entering[at];
 }
 
 void range_placed(struct affinity *affinity, range_id id, value_id value)
@@ -30,18 +39,18 @@ void range_placed(struct affinity *affinity, range_id id, value_id value)
     uint32_t first = affinity->registers->place[value];
     for (uint32_t reg = first; reg < first + width_of(affinity->registers->f, value); reg++)
         affinity->busy_until[reg] = MAX(affinity->busy_until[reg], range->end);
-    /* The phis of one block may come in any order. */
-    if (web->pending != NONE && affinity->webs.ranges[web->pending].start <= range->start)
-        web->pending = range->next;
-    if (web->claim == NONE && web->pending != NONE)
+    affinity->current[value] = id;
+    range_passed(affinity, id);
+    if (web->claim == NONE)
         claim_register(affinity, id, value, first);
 }
 
-/* When a web next needs the register, or NONE. Drops the claims that have lapsed. */
+/* When a web or a booking next needs the register, or NONE. Drops the claims that have lapsed. */
 static uint32_t wanted_at(struct affinity *affinity, uint32_t reg)
 {
     const struct range *ranges = affinity->webs.ranges;
-    uint32_t soonest = NONE, *link = &affinity->newest_claim[reg];
+    uint32_t soonest = booked_at(&affinity->bookings, reg, affinity->now);
+    uint32_t *link = &affinity->newest_claim[reg];
     for (uint32_t seen = 0; *link != NONE && seen < MOST_CLAIMS;) {
         struct claim *claim = &affinity->claims.items[*link];
         const struct range *web = &ranges[claim->web];
@@ -57,11 +66,6 @@ static uint32_t wanted_at(struct affinity *affinity, uint32_t reg)
         bitset_remove(affinity->claimed, reg);
     return soonest;
 }
-
-#define for_each_candidate(reg, registers, mask)                                      \
-    for (uint32_t reg = next_bit(mask, true, 0, (registers)->count), reg##_tried = 0; \
-         (reg) < (registers)->count && reg##_tried < MOST_CANDIDATES;                 \
-         (reg) = next_bit(mask, true, (reg) + 1, (registers)->count), reg##_tried++)
 
 /* The free registers that are claimed, or those that are not. */
 static uint64_t *free_ones(const struct affinity *affinity, bool claimed)
@@ -140,36 +144,17 @@ static uint32_t choose_run(struct affinity *affinity, value_id value, uint32_t e
     return first != NONE ? first : tidiest_fit(registers, registers->free, value);
 }
 
-/* A value operand of a `collect` or `copy`, and its place in the result. */
-struct part {
-    value_id value;
-    range_id range;
-    uint32_t offset;
-};
-
-struct parts {
-    struct part items[MAX_WIDTH];
-    uint32_t count;
-};
-
-/* Those that end at the instruction and have a range to come. */
-static void find_parts(const struct affinity *affinity, instruction_id i, struct parts *parts)
+/* The parts that have a range to come, and no claim. */
+static void find_open_parts(const struct affinity *affinity, instruction_id i, struct parts *parts)
 {
-    const struct function *f = affinity->registers->f;
-    struct operands operands = operands_of(f, i);
-    uint32_t use = f->instructions[i].first_use, offset = 0;
-    parts->count = 0;
-    for (uint32_t n = 0; n < operands.count && offset < MAX_WIDTH; n++) {
-        struct operand operand = operands.items[n];
-        bool is_value = operand.kind == OPERAND_VALUE;
-        if (is_value && use < f->instructions[i + 1].first_use && f->uses[use] == operand.id) {
-            range_id range = affinity->webs.read[use++];
-            const struct range *web = web_at(affinity, range);
-            if (web->reader == i && web->pending != NONE && web->claim == NONE)
-                parts->items[parts->count++] = (struct part){operand.id, range, offset};
-        }
-        offset += is_value ? data_words(f, operand.id) : 1;
+    find_parts(affinity->registers->f, &affinity->webs, i, parts);
+    uint32_t kept = 0;
+    for (uint32_t n = 0; n < parts->count; n++) {
+        const struct range *web = web_at(affinity, parts->items[n].range);
+        if (web->pending != NONE && web->claim == NONE)
+            parts->items[kept++] = parts->items[n];
     }
+    parts->count = kept;
 }
 
 /* Whether each part will find its place free, and nothing wants it while the result lives. */
@@ -202,12 +187,14 @@ static void claim_for_parts(struct affinity *affinity, const struct range *web)
     const struct registers *registers = affinity->registers;
     value_id result = registers->f->instructions[web->reader].first_result;
     struct parts parts;
-    find_parts(affinity, web->reader, &parts);
+    find_open_parts(affinity, web->reader, &parts);
     uint32_t own = 0, base = web_at(affinity, result)->claim;
     while (own < parts.count && web_at(affinity, parts.items[own].range) != web)
         own++;
     if (own == parts.count)
         return;
+    if (base == NONE && bitset_has(affinity->bookings.holds_parts, result))
+        base = affinity->bookings.place[result];
     uint32_t offset = parts.items[own].offset;
     for_each_candidate (reg, registers, registers->free) {
         if (base != NONE)
@@ -222,29 +209,57 @@ static void claim_for_parts(struct affinity *affinity, const struct range *web)
         claim_register(affinity, part->range, part->value, base + part->offset);
 }
 
+/* Whether the place, which may be NONE, holds only single words, and fewer than the value has. */
+static bool is_cheap_to_clear(const struct registers *registers, value_id value, uint32_t first)
+{
+    if (first == NONE || first % alignment_of(registers, value))
+        return false;
+    bool has_gap = false;
+    for (uint32_t reg = first; reg < first + width_of(registers->f, value); reg++) {
+        if (bitset_has(registers->free, reg))
+            has_gap = true;
+        else if (width_of(registers->f, registers->owner[reg]) > 1)
+            return false;
+    }
+    return has_gap;
+}
+
 uint32_t choose_register(struct affinity *affinity, range_id id, value_id value, uint32_t hint)
 {
     const struct registers *registers = affinity->registers;
     const struct range *range = &affinity->webs.ranges[id], *web = web_at(affinity, id);
+    affinity->current[value] = id;
+    affinity->now = MAX(affinity->now, range->start);
     if (web->claim == NONE && web->reader != NONE && hint == NONE)
         claim_for_parts(affinity, web);
     if (fits_at(registers, value, web->claim))
         return web->claim;
-    uint32_t end = web->claim == NONE ? web->web_end : range->end;
-    if (fits_at(registers, value, hint) && wanted_at(affinity, hint) >= end)
+    if (fits_at(registers, value, hint))
         return hint;
-    return width_of(registers->f, value) == 1 ? choose_word(affinity, range, end)
-                                              : choose_run(affinity, value, end);
+    uint32_t end = web->claim == NONE ? web->web_end : range->end;
+    if (width_of(registers->f, value) == 1)
+        return choose_word(affinity, range, end);
+    if (is_cheap_to_clear(registers, value, place_at_next_join(affinity, value)))
+        return NONE;
+    uint32_t booked = affinity->bookings.place[id];
+    return fits_at(registers, value, booked) ? booked : choose_run(affinity, value, end);
 }
 
 struct affinity affinity_new(struct arena *arena, const struct allocation *allocation,
                              const struct registers *registers, const block_id *order)
 {
-    return (struct affinity){.arena = arena,
-                             .registers = registers,
-                             .webs = find_webs(arena, allocation, order),
-                             .newest_claim = arena_ids(arena, registers->count),
-                             .claimed = bitset_new(arena, registers->count),
-                             .busy_until = arena_new(arena, uint32_t, registers->count),
-                             .scratch = bitset_new(arena, registers->count)};
+    struct affinity affinity = {.arena = arena,
+                                .registers = registers,
+                                .webs = find_webs(arena, allocation, order),
+                                .current =
+                                    arena_raw(arena, range_id, allocation->function->value_count),
+                                .newest_claim = arena_ids(arena, registers->count),
+                                .claimed = bitset_new(arena, registers->count),
+                                .busy_until = arena_new(arena, uint32_t, registers->count),
+                                .scratch = bitset_new(arena, registers->count)};
+    affinity.bookings = book_wide_ranges(arena, &affinity.webs, registers);
+    for (uint32_t reg = 0; reg < registers->count; reg++)
+        if (affinity.bookings.first[reg] != NONE)
+            bitset_add(affinity.claimed, reg);
+    return affinity;
 }

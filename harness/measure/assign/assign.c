@@ -3,37 +3,8 @@
  * the other edges get a parallel copy. */
 #include "harness/measure/assign.h"
 
-#include "harness/measure/assign/crowding.h"
 #include "harness/measure/assign/fixed.h"
-#include "harness/measure/assign/stack.h"
-
-struct walk {
-    struct arena *arena; /* for all that does not outlive it */
-    const struct allocation *allocation;
-    const struct function *f;
-    const struct residency *residency;
-    struct machine machine;
-    struct registers registers;
-    struct affinity *affinity; /* or NULL */
-    const bool *crowded;       /* of each block */
-    struct stack stack;
-    struct parallel_copy copy;
-    step_array steps;
-    uint16_t *entering, *leaving; /* beside the items of the residency's `in` and `out` */
-    uint16_t *on_edge;            /* of each value: its register at the end of one predecessor */
-    id_array arriving, dying;
-};
-
-/* Gives the range a free place, unless none is wide enough. */
-static bool try_place(struct walk *walk, range_id range, value_id value, uint32_t hint)
-{
-    struct registers *registers = &walk->registers;
-    uint32_t first = walk->affinity ? choose_register(walk->affinity, range, value, hint)
-                                    : lowest_fit(registers, registers->free, value);
-    if (first != NONE)
-        occupy(registers, value, first);
-    return first != NONE;
-}
+#include "harness/measure/assign/walk.h"
 
 static void note_placed(struct walk *walk, range_id range, value_id value)
 {
@@ -41,11 +12,10 @@ static void note_placed(struct walk *walk, range_id range, value_id value)
         range_placed(walk->affinity, range, value);
 }
 
-/* Places `walk->arriving`, with moves before the instruction unless that is NONE. */
-static void place_by_moving(struct walk *walk, instruction_id before)
+void place_by_moving(struct walk *walk, instruction_id before)
 {
     struct arena arena = {0};
-    relocations moved = make_room(&arena, &walk->registers,
+    relocations moved = make_room(&arena, &walk->registers, walk->affinity,
                                   (struct ids){walk->arriving.items, walk->arriving.count},
                                   (struct ids){walk->dying.items, walk->dying.count});
     for (uint32_t n = 0; before != NONE && n < moved.count; n++) {
@@ -56,6 +26,17 @@ static void place_by_moving(struct walk *walk, instruction_id before)
     parallel_copy_lower(&walk->copy, &walk->steps, before, CAUSE_ROOM, NONE);
     walk->arriving.count = walk->dying.count = 0;
     arena_free(&arena);
+}
+
+void add_edit_step(struct walk *walk, uint32_t e, uint32_t reg)
+{
+    struct edit edit = walk->allocation->plan->edits.items[e];
+    uint32_t other = edit.kind == EDIT_REMAT ? edit.value : stack_offset(&walk->stack, edit.value);
+    bool spills = edit.kind == EDIT_SPILL;
+    array_push(walk->arena, &walk->steps,
+               (struct step){edit.before, spills ? other : reg, spills ? reg : other,
+                             (uint16_t)data_words(walk->f, edit.value), (uint8_t)edit.kind,
+                             CAUSE_PLAN});
 }
 
 static void assign_edit(struct walk *walk, uint32_t e)
@@ -69,13 +50,7 @@ static void assign_edit(struct walk *walk, uint32_t e)
         }
         note_placed(walk, range, edit.value);
     }
-    uint32_t reg = walk->registers.place[edit.value];
-    uint32_t other = edit.kind == EDIT_REMAT ? edit.value : stack_offset(&walk->stack, edit.value);
-    bool spills = edit.kind == EDIT_SPILL;
-    array_push(walk->arena, &walk->steps,
-               (struct step){edit.before, spills ? other : reg, spills ? reg : other,
-                             (uint16_t)data_words(walk->f, edit.value), (uint8_t)edit.kind,
-                             CAUSE_PLAN});
+    add_edit_step(walk, e, walk->registers.place[edit.value]);
     if (walk->residency->edit_frees[e])
         release(&walk->registers, edit.value);
 }
@@ -113,6 +88,8 @@ static void place_results_by_moving(struct walk *walk, instruction_id i, value_i
     for_each_result (value, f, i) {
         if (value < unplaced)
             release(&walk->registers, value);
+        if (walk->affinity)
+            walk->affinity->current[value] = value;
         array_push(walk->arena, &walk->arriving, value);
     }
     for_each_use (use, f, i)
@@ -157,101 +134,12 @@ static void assign_instruction(struct walk *walk, instruction_id i)
             release(registers, value);
 }
 
-static void recall_end_of(const struct walk *walk, block_id block, uint16_t *place)
-{
-    const struct id_lists *out = &walk->residency->out;
-    for (uint32_t at = out->start[block], end = out->start[block + 1]; at < end; at++)
-        place[out->items[at]] = walk->leaving[at];
-}
-
-/* `place` has the registers at the end of `from`. */
-static void connect(struct walk *walk, block_id from, block_id join, const uint16_t *place)
-{
-    const struct function *f = walk->f;
-    const struct id_lists *in = &walk->residency->in;
-    for (uint32_t at = in->start[join]; at < in->start[join + 1]; at++) {
-        value_id value = in->items[at];
-        parallel_copy_add(&walk->copy, walk->entering[at],
-                          place[value_on_edge(f, value, from, join)], data_words(f, value));
-    }
-    parallel_copy_lower(&walk->copy, &walk->steps, f->blocks[from].terminator, CAUSE_PHI, NONE);
-}
-
-static block_id hottest_forward_predecessor(const struct function *f, block_id join)
-{
-    block_id hottest = NONE;
-    for_each_id (from, predecessors_of(f, join))
-        if (is_forward_edge(f, from, join) &&
-            (hottest == NONE || f->blocks[from].frequency > f->blocks[hottest].frequency))
-            hottest = from;
-    return hottest;
-}
-
-/* The phis that can stay where their operand of the same web is go first, so that no other takes
- * that register. */
-static void place_phis(struct walk *walk, block_id join, block_id model, struct ids phis)
-{
-    const struct function *f = walk->f;
-    const uint32_t *home = walk->allocation->home_slot;
-    for (int staying = 1; staying >= 0; staying--)
-        for_each_id (value, phis) {
-            value_id operand = value_on_edge(f, value, model, join);
-            uint32_t there = walk->on_edge[operand];
-            if (staying != (walk->affinity && home[operand] == home[value]))
-                continue;
-            if (staying && fits_at(&walk->registers, value, there))
-                occupy(&walk->registers, value, there);
-            else if (!try_place(walk, value, value, there))
-                array_push(walk->arena, &walk->arriving, value);
-        }
-    if (walk->arriving.count)
-        place_by_moving(walk, NONE);
-    if (walk->crowded[join])
-        close_gaps(&walk->registers);
-    for_each_id (value, phis) {
-        walk->machine.result_register[value] = walk->registers.place[value];
-        note_placed(walk, value, value);
-    }
-}
-
-static void enter_join(struct walk *walk, block_id join)
-{
-    const struct function *f = walk->f;
-    const struct id_lists *in = &walk->residency->in;
-    block_id model = hottest_forward_predecessor(f, join);
-    recall_end_of(walk, model, walk->on_edge);
-    /* The list is sorted, so the phis are adjacent in it. */
-    struct ids phis = {NULL, 0};
-    for (const value_id *value = in->items + in->start[join];
-         value < in->items + in->start[join + 1]; value++) {
-        if (!is_phi_of(f, *value, join))
-            occupy(&walk->registers, *value, walk->on_edge[*value]);
-        else if (!phis.count++)
-            phis.items = value;
-    }
-    place_phis(walk, join, model, phis);
-    for (uint32_t at = in->start[join]; at < in->start[join + 1]; at++)
-        walk->entering[at] = walk->registers.place[in->items[at]];
-
-    bool is_header = false;
-    for_each_id (from, predecessors_of(f, join)) {
-        is_header |= !is_forward_edge(f, from, join);
-        if (is_forward_edge(f, from, join)) {
-            recall_end_of(walk, from, walk->on_edge);
-            connect(walk, from, join, walk->on_edge);
-        }
-    }
-    /* The back edges have to come back to these registers, whatever was wanted so far. */
-    for (uint32_t at = in->start[join]; is_header && walk->affinity && at < in->start[join + 1];
-         at++)
-        claim_register(walk->affinity, walk->affinity->webs.entering[at], in->items[at],
-                       walk->entering[at]);
-}
-
 static void enter_block(struct walk *walk, block_id block, block_id previous)
 {
     struct ids from = predecessors_of(walk->f, block);
     free_all(&walk->registers);
+    if (walk->affinity)
+        block_entered(walk->affinity, &walk->residency->in, block, previous);
     if (from.count > 1) {
         enter_join(walk, block);
         return;
@@ -268,20 +156,30 @@ static void leave_block(struct walk *walk, block_id block)
     for (uint32_t at = out->start[block], end = out->start[block + 1]; at < end; at++)
         walk->leaving[at] = walk->registers.place[out->items[at]];
     block_id join = join_after(walk->f, block);
-    if (join != NONE && walk->stack.has_memory_phis)
-        lower_slot_copies(&walk->stack, &walk->registers, &walk->steps, block, join);
     if (join != NONE && !is_forward_edge(walk->f, block, join))
-        connect(walk, block, join, walk->registers.place);
+        close_loop(walk, block, join);
 }
 
 static void assign_block(struct walk *walk, block_id block)
 {
+    const struct function *f = walk->f;
     const struct plan *plan = walk->allocation->plan;
-    uint32_t e = plan_first_edit(plan, walk->f->blocks[block].first);
-    for_each_non_phi (i, walk->f, block) {
+    uint32_t e = plan_first_edit(plan, f->blocks[block].first);
+    bool joins = join_after(f, block) != NONE;
+    for (instruction_id i = f->blocks[block].first_non_phi;
+         i < f->blocks[block].terminator + !joins; i++) {
         for (; e < plan->edits.count && plan->edits.items[e].before == i; e++)
             assign_edit(walk, e);
         assign_instruction(walk, i);
+    }
+    if (!joins)
+        return;
+    struct edge_loads loads = find_edge_loads(walk, block, e);
+    for (; e < loads.first; e++)
+        assign_edit(walk, e);
+    for (; e < loads.end; e++) {
+        walk->registers.place[plan->edits.items[e].value] = UNPLACED;
+        range_passed(walk->affinity, f->value_count + e);
     }
 }
 
@@ -342,9 +240,8 @@ struct machine assign_registers(struct arena *arena, const struct allocation *al
         .registers = registers_for(&scratch, allocation, file, fixed),
         .stack = lay_out_stack(&scratch, allocation, order),
         .entering = arena_raw(&scratch, uint16_t, residency->in.start[f->block_count]),
-        .leaving = arena_raw(&scratch, uint16_t, residency->out.start[f->block_count]),
-        .on_edge = arena_raw(&scratch, uint16_t, f->value_count)};
-    walk.crowded = find_crowded_loops(&scratch, allocation, order, walk.registers.count);
+        .leaving = arena_raw(&scratch, uint16_t, residency->out.start[f->block_count])};
+    walk.joins = joins_new(&walk);
     walk.copy = parallel_copy_new(&scratch, walk.registers.count);
     array_reserve(&scratch, &walk.steps, allocation->plan->edits.count + f->block_count);
 

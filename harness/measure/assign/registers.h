@@ -79,16 +79,4 @@ static inline uint32_t tidiest_fit(const struct registers *registers, const uint
     return first != NONE ? first : lowest_fit(registers, mask, value);
 }
 
-struct relocation {
-    value_id value;
-    uint32_t from; /* its new place is in `place` */
-};
-typedef ARRAY(struct relocation) relocations;
-
-/* Places the `arriving` values, moving others out of their way. `dying` are operands that have
- * been released but are still to be read: they may move too, and only arriving values overlap
- * them. It succeeds whenever both sets fit beside the rest within `used` by their widths alone. */
-relocations make_room(struct arena *arena, struct registers *registers, struct ids arriving,
-                      struct ids dying);
-
 #endif

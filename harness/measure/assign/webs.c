@@ -27,6 +27,7 @@ const block_id *walk_order(struct arena *arena, const struct function *f)
 }
 
 struct rewrite {
+    struct arena *arena;
     const struct allocation *allocation;
     const struct function *f;
     struct webs webs;
@@ -34,7 +35,7 @@ struct rewrite {
     range_id *leaving; /* beside the items of the residency's `out` */
     bool *reached;     /* of each join */
     range_id *started; /* in the order of time */
-    uint32_t started_count, time;
+    uint32_t started_count, ended_stays, time;
 };
 
 static range_id web_of(struct range *ranges, range_id range)
@@ -44,10 +45,19 @@ static range_id web_of(struct range *ranges, range_id range)
     return range;
 }
 
-static void start_range(struct rewrite *rewrite, range_id range, value_id value)
+static inline void start_stay(struct rewrite *rewrite, range_id range, value_id value, bool first)
+{
+    rewrite->current[value] = range;
+    if (width_of(rewrite->f, value) > 1)
+        array_push(rewrite->arena, &rewrite->webs.wide_stays,
+                   (struct stay){range, value, rewrite->time, rewrite->time, first});
+}
+
+static inline void start_range(struct rewrite *rewrite, range_id range, value_id value)
 {
     rewrite->webs.ranges[range].start = rewrite->webs.ranges[range].end = rewrite->time;
-    rewrite->current[value] = rewrite->started[rewrite->started_count++] = range;
+    rewrite->started[rewrite->started_count++] = range;
+    start_stay(rewrite, range, value, true);
 }
 
 static void enter_block(struct rewrite *rewrite, block_id block, block_id previous)
@@ -59,15 +69,16 @@ static void enter_block(struct rewrite *rewrite, block_id block, block_id previo
         for (uint32_t at = out->start[from.items[0]]; at < out->start[from.items[0] + 1]; at++)
             rewrite->current[out->items[at]] = rewrite->leaving[at];
     }
-    if (from.count < 2)
-        return;
     for (uint32_t at = residency->in.start[block]; at < residency->in.start[block + 1]; at++) {
         value_id value = residency->in.items[at];
-        if (is_phi_of(rewrite->f, value, block))
+        if (from.count < 2)
+            rewrite->webs.entering[at] = rewrite->current[value];
+        if (from.count > 1 && is_phi_of(rewrite->f, value, block))
             start_range(rewrite, value, value);
         else
-            rewrite->current[value] = rewrite->webs.entering[at];
+            start_stay(rewrite, rewrite->webs.entering[at], value, false);
     }
+    rewrite->time++;
 }
 
 static void meet_at_join(struct rewrite *rewrite, block_id block, block_id join)
@@ -78,6 +89,7 @@ static void meet_at_join(struct rewrite *rewrite, block_id block, block_id join)
     for (uint32_t at = in->start[join]; at < in->start[join + 1]; at++) {
         value_id value = in->items[at], operand = value_on_edge(rewrite->f, value, block, join);
         range_id arriving = rewrite->current[operand], *entering = &rewrite->webs.entering[at];
+        ranges[arriving].meets_join |= home[operand] == home[value];
         if (!rewrite->reached[join])
             *entering = is_phi_of(rewrite->f, value, join) ? value : arriving;
         if (arriving != *entering && home[operand] == home[value])
@@ -93,6 +105,11 @@ static void leave_block(struct rewrite *rewrite, block_id block)
         range_id range = rewrite->leaving[at] = rewrite->current[out->items[at]];
         rewrite->webs.ranges[range].end = rewrite->time;
     }
+    while (rewrite->ended_stays < rewrite->webs.wide_stays.count) {
+        struct stay *stay = &rewrite->webs.wide_stays.items[rewrite->ended_stays++];
+        stay->end = rewrite->webs.ranges[stay->range].end;
+    }
+    rewrite->webs.block_end[block] = rewrite->time;
     if (join_after(rewrite->f, block) != NONE)
         meet_at_join(rewrite, block, join_after(rewrite->f, block));
 }
@@ -107,6 +124,8 @@ static void pass_instruction(struct rewrite *rewrite, instruction_id i)
         rewrite->webs.ranges[range].end = rewrite->time + instruction->early_clobber;
         if (gathers && rewrite->allocation->residency->last_read[use])
             rewrite->webs.ranges[range].reader = i;
+        if (instruction->opcode == OP_SPLIT && rewrite->allocation->residency->last_read[use])
+            rewrite->webs.ranges[range].splitter = i;
     }
     for_each_result (value, f, i)
         start_range(rewrite, value, value);
@@ -150,18 +169,22 @@ struct webs find_webs(struct arena *arena, const struct allocation *allocation,
     const struct residency *residency = allocation->residency;
     uint32_t range_count = f->value_count + allocation->plan->edits.count;
     struct rewrite rewrite = {
+        .arena = arena,
         .allocation = allocation,
         .f = f,
-        .webs = {arena_raw(arena, struct range, range_count),
-                 arena_raw(arena, range_id, residency->in.start[f->block_count]),
-                 arena_raw(arena, range_id, f->instructions[f->instruction_count].first_use)},
+        .webs = {.ranges = arena_raw(arena, struct range, range_count),
+                 .range_count = range_count,
+                 .block_end = arena_raw(arena, uint32_t, f->block_count),
+                 .entering = arena_raw(arena, range_id, residency->in.start[f->block_count]),
+                 .read =
+                     arena_raw(arena, range_id, f->instructions[f->instruction_count].first_use)},
         .current = arena_raw(arena, range_id, f->value_count),
         .leaving = arena_raw(arena, range_id, residency->out.start[f->block_count]),
         .reached = arena_new(arena, bool, f->block_count),
         .started = arena_raw(arena, range_id, range_count)};
     for (range_id range = 0; range < range_count; range++)
-        rewrite.webs.ranges[range] =
-            (struct range){.web = range, .pending = NONE, .reader = NONE, .claim = NONE};
+        rewrite.webs.ranges[range] = (struct range){
+            .web = range, .splitter = NONE, .pending = NONE, .reader = NONE, .claim = NONE};
     for (uint32_t n = 0; n < f->block_count; n++) {
         enter_block(&rewrite, order[n], n ? order[n - 1] : NONE);
         pass_block(&rewrite, order[n]);
@@ -169,4 +192,22 @@ struct webs find_webs(struct arena *arena, const struct allocation *allocation,
     }
     link_webs(&rewrite);
     return rewrite.webs;
+}
+
+void find_parts(const struct function *f, const struct webs *webs, instruction_id i,
+                struct parts *parts)
+{
+    struct operands operands = operands_of(f, i);
+    uint32_t use = f->instructions[i].first_use, offset = 0;
+    parts->count = 0;
+    for (uint32_t n = 0; n < operands.count && offset < MAX_WIDTH; n++) {
+        struct operand operand = operands.items[n];
+        bool is_value = operand.kind == OPERAND_VALUE;
+        if (is_value && use < f->instructions[i + 1].first_use && f->uses[use] == operand.id) {
+            range_id range = webs->read[use++];
+            if (web_in(webs, range)->reader == i)
+                parts->items[parts->count++] = (struct part){operand.id, range, offset};
+        }
+        offset += is_value ? data_words(f, operand.id) : 1;
+    }
 }

@@ -61,6 +61,38 @@ TEST(room_for_a_loop_is_made_once_on_entry)
     assert_near(counts.weighted_moves, 1);
 }
 
+TEST(a_load_on_an_edge_goes_straight_to_the_join_s_register)
+{
+    /* %i2 and %j2 can only be made where %m and %n were. Loading those into the free registers
+     * first would leave a cycle of four, which takes three swaps. */
+    struct machine_counts counts = counts_of(
+        "function f {\n@e freq=1\n%m, %n, %a, %b = op\nspill %m\nspill %n\njmp @h\n@h freq=11\n"
+        "%i = phi @e %a, @l %i2\n%j = phi @e %b, @l %j2\nop %n\nbr %m, @l, @out\n@l freq=10\n"
+        "%i2, %j2 = op\nop %i, %j\nfill %n\nfill %m\njmp @h\n@out freq=1\nret\n}\n",
+        "generic", 4);
+    assert_int_equal(counts.moves, 2);
+}
+
+TEST(a_word_keeps_out_of_the_run_that_a_later_wide_value_needs)
+{
+    /* In r1 or r2, %b would leave no three registers in a row. */
+    assert_int_equal(counts_of("function f {\n@e\n%a = op\n%b = op\n%c = op\nop %a, %c\n"
+                               "%v:3 = op\nret %b, %v\n}\n",
+                               "generic", 4)
+                         .moves,
+                     0);
+}
+
+TEST(room_among_wide_values_moves_only_those_between_the_gaps)
+{
+    /* Free are r0, r9 and r13. Only %z lies between the last two, and it fits nowhere else. */
+    struct machine_counts counts =
+        counts_of("function f {\n@e\n%a, %x:4, %y:4, %b, %z:3, %c, %w:4 = op fixed=1\n%v:2 = op\n"
+                  "ret %x, %y, %z, %w, %v\n}\n",
+                  "generic", 18);
+    assert_int_equal(counts.moves, 3);
+}
+
 TEST(a_fixed_register_may_cut_through_a_wide_value)
 {
     struct allocated *code =
@@ -104,6 +136,9 @@ int main(void)
         cmocka_unit_test(parts_are_made_where_they_are_collected),
         cmocka_unit_test(a_wide_value_gets_room_at_full_pressure),
         cmocka_unit_test(room_for_a_loop_is_made_once_on_entry),
+        cmocka_unit_test(a_load_on_an_edge_goes_straight_to_the_join_s_register),
+        cmocka_unit_test(a_word_keeps_out_of_the_run_that_a_later_wide_value_needs),
+        cmocka_unit_test(room_among_wide_values_moves_only_those_between_the_gaps),
         cmocka_unit_test(a_fixed_register_may_cut_through_a_wide_value),
         cmocka_unit_test(slots_share_words_unless_they_are_live_together),
         cmocka_unit_test(the_listing_names_registers_slots_and_values),

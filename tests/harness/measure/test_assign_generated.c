@@ -78,7 +78,7 @@ TEST(wide_values_fit_at_full_pressure)
     }
 }
 
-TEST(affinities_remove_four_fifths_of_the_phi_moves_under_pressure)
+TEST(affinities_remove_nine_tenths_of_the_phi_moves_under_pressure)
 {
     double moves[2] = {0, 0};
     for (uint64_t seed = 1; seed <= 60; seed++) {
@@ -93,7 +93,7 @@ TEST(affinities_remove_four_fifths_of_the_phi_moves_under_pressure)
         allocated_free(code);
         function_free(f);
     }
-    assert_true(moves[WITH_AFFINITIES] < moves[WITHOUT_AFFINITIES] / 5);
+    assert_true(moves[WITH_AFFINITIES] < moves[WITHOUT_AFFINITIES] / 10);
 }
 
 int main(void)
@@ -101,7 +101,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_is_assigned_on_every_target),
         cmocka_unit_test(wide_values_fit_at_full_pressure),
-        cmocka_unit_test(affinities_remove_four_fifths_of_the_phi_moves_under_pressure),
+        cmocka_unit_test(affinities_remove_nine_tenths_of_the_phi_moves_under_pressure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
