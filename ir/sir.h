@@ -19,6 +19,10 @@ bool sir_read_plan(struct arena *arena, const struct function *f, const char *pa
                    struct bytes text, struct plan *plan, struct plan_lines *lines,
                    struct error *error);
 
+/* Cuts a text of two functions into one for each. The lines keep their numbers. */
+bool sir_split_pair(struct arena *arena, const char *path, struct bytes text, struct bytes *first,
+                    struct bytes *second, struct error *error);
+
 enum sir_frequencies {
     SIR_ALL_FREQUENCIES,
     SIR_GIVEN_FREQUENCIES, /* for storing a function: estimates are made again on reading */

@@ -151,7 +151,7 @@ static bool derive(struct pipeline *pipeline, struct stage *stage, struct error 
 
 static bool split_by_file(struct pipeline *pipeline, struct stage *stage, struct error *error)
 {
-    stage->prepared.function = stage->owned;
+    stage->prepared.function = stage->prepared.scheduled = stage->owned;
     if (!has_two_files(stage->key.target))
         return true;
     stage->wave = wave_new(&pipeline->arena, stage->owned, stage->key.target, error);

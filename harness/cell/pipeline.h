@@ -12,6 +12,7 @@ struct pipeline;
 /* What a strategy is given. It lives until pipeline_free. */
 struct prepared {
     const struct function *unscheduled; /* lowered, with frequencies; it has the same blocks */
+    const struct function *scheduled;
     const struct function *function;    /* on a target with two files, the vector function */
     struct analyses *analyses;
     double schedule_cost;

@@ -4,17 +4,35 @@
 #include <stdio.h>
 #include <string.h>
 
+struct plans {
+    const char *path;
+    struct bytes text;
+    struct cell cell; /* takes the plans */
+    struct plan_lines lines[REGISTER_CLASS_COUNT];
+};
+
+static bool read_for(struct arena *arena, const struct prepared *prepared, struct plans *plans,
+                     struct error *error)
+{
+    struct bytes vector = plans->text, scalar;
+    return (!prepared->wave ||
+            (sir_split_pair(arena, plans->path, plans->text, &vector, &scalar, error))) &&
+           sir_read_plan(arena, prepared->function, plans->path, vector,
+                         &plans->cell.vector.answer.plan, &plans->lines[REGISTER_VECTOR], error) &&
+           (!prepared->wave ||
+            sir_read_plan(arena, prepared->wave->files[REGISTER_SCALAR], plans->path, scalar,
+                          &plans->cell.scalar.answer.plan, &plans->lines[REGISTER_SCALAR], error));
+}
+
 /* The plan may be for the original's own order, or for the one that `spill` would give it. */
-static const struct prepared *read_plan(const struct arguments *arguments,
-                                        const struct subject *subject, const char *path,
-                                        struct plan *plan, struct plan_lines *lines,
-                                        struct error *error)
+static const struct prepared *read_plans(const struct arguments *arguments,
+                                         const struct subject *subject, struct plans *plans,
+                                         struct error *error)
 {
     struct arena *arena = arguments->arena;
-    struct bytes text;
-    if (!file_read(arena, path, MAX_FILE_BYTES, &text, error))
+    if (!file_read(arena, plans->path, MAX_FILE_BYTES, &plans->text, error))
         return NULL;
-    if (sir_read_plan(arena, subject->prepared->function, path, text, plan, lines, error))
+    if (read_for(arena, subject->prepared, plans, error))
         return subject->prepared;
     if (flag_value(arguments, "schedule") || flag_value(arguments, "cell"))
         return NULL;
@@ -22,42 +40,44 @@ static const struct prepared *read_plan(const struct arguments *arguments,
     unscheduled.schedule = SCHEDULE_SOURCE;
     struct error other;
     const struct prepared *prepared = pipeline_prepare(subject->pipeline, &unscheduled, &other);
-    if (prepared && sir_read_plan(arena, prepared->function, path, text, plan, lines, &other))
+    if (prepared && read_for(arena, prepared, plans, &other))
         return prepared;
     /* The order that matched for longer is the one that was meant. */
-    size_t line_at = strlen(path) + 1;
+    size_t line_at = strlen(plans->path) + 1;
     if (strverscmp(other.message + MIN(line_at, strlen(other.message)),
                    error->message + MIN(line_at, strlen(error->message))) > 0)
         *error = other;
     return NULL;
 }
 
+static void print_counts(const char *label, const struct spilling *spilling)
+{
+    const struct plan_counts *counts = &spilling->counts;
+    printf("%s: spills=%u fills=%u remats=%u slot_copies=%u weighted_spills=%.15g "
+           "weighted_fills=%.15g traffic=%.15g cost=%.15g pressure_after=%u\n",
+           label, counts->spills, counts->fills, counts->remats, counts->slot_copies,
+           counts->weighted_spills, counts->weighted_fills, counts->traffic, counts->cost,
+           spilling->residency.peak);
+}
+
 static bool judge(const struct arguments *arguments, const struct subject *subject,
                   const char *path, struct error *error)
 {
-    const struct configuration *configuration = &subject->configuration;
-    struct plan plan;
-    struct plan_lines lines;
-    const struct prepared *prepared = read_plan(arguments, subject, path, &plan, &lines, error);
+    struct plans plans = {.path = path};
+    struct cell *cell = &plans.cell;
+    const struct prepared *prepared = read_plans(arguments, subject, &plans, error);
     if (!prepared)
         return false;
-    struct check check = {.function = prepared->function,
-                          .analyses = prepared->analyses,
-                          .plan = &plan,
-                          .regs = configuration->regs,
-                          .remat = configuration->remat,
-                          .path = path,
-                          .lines = &lines};
-    struct residency residency;
-    if (!check_plan(arguments->arena, &check, &residency, error) ||
-        !check_feasible(prepared, check.regs, error))
+    if (!cell_check(arguments->arena, prepared, &subject->configuration, path, plans.lines, cell)) {
+        *error = cell->why;
         return false;
-    struct plan_counts counts = plan_count(check.function, &plan, get_home_slots(check.analyses),
-                                           &configuration->target->prices, NULL);
-    printf("ok: spills=%u fills=%u remats=%u slot_copies=%u weighted_spills=%.15g "
-           "weighted_fills=%.15g traffic=%.15g cost=%.15g pressure_after=%u\n",
-           counts.spills, counts.fills, counts.remats, counts.slot_copies, counts.weighted_spills,
-           counts.weighted_fills, counts.traffic, counts.cost, residency.peak);
+    }
+    print_counts("ok", &cell->vector);
+    if (prepared->wave) {
+        print_counts("scalars", &cell->scalar);
+        printf("vector_regs=%u scalar_regs=%u\n", cell->vector.allocation.regs,
+               cell->scalar.allocation.regs);
+    }
     return true;
 }
 

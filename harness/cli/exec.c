@@ -1,5 +1,6 @@
 #include "harness/cli/subject.h"
 #include "harness/measure/interpreter/listing.h"
+#include "harness/measure/interpreter/lockstep.h"
 #include "util/file.h"
 
 #include <string.h>
@@ -71,9 +72,18 @@ static bool save_buffers(const struct lane *lane, const struct settings *setting
     return true;
 }
 
-/* `machine` is NULL for the imported function. */
+/* Runs the lane, through allocated code for two register files if there is some. */
+static bool run_lane(struct lane *lane, const struct cell *cell, uint32_t steps, double *const *counts)
+{
+    if (!cell->code.wave)
+        return lane_run(lane, steps, counts[REGISTER_VECTOR]);
+    struct wave_run run = {lane, 1, steps, {counts[REGISTER_VECTOR], counts[REGISTER_SCALAR]}, 0};
+    return wave_run(&cell->code, &run) == WAVE_ENDED;
+}
+
+/* A zeroed cell stands for the imported function. */
 static enum exit_status run_once(const struct arguments *arguments, const struct settings *settings,
-                                 const struct subject *subject, const struct machine *machine,
+                                 const struct subject *subject, const struct cell *cell,
                                  struct error *error)
 {
     struct arena *arena = arguments->arena;
@@ -82,11 +92,15 @@ static enum exit_status run_once(const struct arguments *arguments, const struct
         return EXIT_FAILED;
     struct bytecode bytecode = bytecode_from_function(arena, pipeline_imported(subject->pipeline));
     struct seeding seeding = seeding_new(arena, &bytecode, &inputs);
-    if (machine)
-        bytecode = bytecode_from_machine(arena, machine);
+    const struct machine *scalars = cell->code.machines[REGISTER_SCALAR];
+    if (scalars)
+        bytecode = bytecode_from_function(arena, cell->code.wave->whole);
+    else if (cell->machine)
+        bytecode = bytecode_from_machine(arena, cell->machine);
     struct lane lane = lane_new(arena, &bytecode, &seeding, settings->seed);
-    double *counts = arena_new(arena, double, bytecode.function->block_count);
-    if (!lane_run(&lane, settings->steps, counts)) {
+    double *counts[] = {arena_new(arena, double, bytecode.function->block_count),
+                        arena_new(arena, double, scalars ? scalars->function->block_count : 0)};
+    if (!run_lane(&lane, cell, settings->steps, counts)) {
         error_set(error, subject->name, 0,
                   "stopped at the step limit of %u instructions; "
                   "--steps sets another",
@@ -96,7 +110,11 @@ static enum exit_status run_once(const struct arguments *arguments, const struct
     struct buffer out = {.arena = arena};
     if (!flag_value(arguments, "quiet"))
         list_events(&out, &lane);
-    list_summary(&out, &lane, counts, machine);
+    list_summary(&out, &lane, counts[REGISTER_VECTOR]);
+    if (cell->machine)
+        list_traffic(&out, cell->machine, counts[REGISTER_VECTOR], "registers");
+    if (scalars)
+        list_traffic(&out, scalars, counts[REGISTER_SCALAR], "scalar registers");
     if (!save_buffers(&lane, settings, error))
         return EXIT_FAILED;
     return write_output(arguments, buffer_bytes(&out), error);
@@ -119,7 +137,7 @@ static enum exit_status run_exec(const struct arguments *arguments, struct error
         }
     }
     if (status == EXIT_OK)
-        status = run_once(arguments, &settings, &subject, cell.machine, error);
+        status = run_once(arguments, &settings, &subject, &cell, error);
     subject_free(&subject);
     return status;
 }

@@ -23,7 +23,7 @@ static enum exit_status reduce_subject(const struct arguments *arguments, struct
     if ((against && !reduction.rival) || !subject_has_regs(subject, error))
         return EXIT_USAGE;
     struct buffer out = {.arena = arguments->arena}, flags = {.arena = arguments->arena};
-    if (!reduce_function(&reduction, subject->prepared->function, &out, error))
+    if (!reduce_function(&reduction, subject->prepared->scheduled, &out, error))
         return EXIT_FAILED;
     trial_print_flags(&flags, &reduction.trial);
     buffer_printf(&out, "# to repeat: spillbench spill FILE%.*s\n", (int)strcspn(flags.data, "\n"),

@@ -3,7 +3,9 @@
 
 #include "ir/sir/fields.h"
 #include "ir/sir/parse.h"
+#include "ir/sir/tokens.h"
 #include "util/bitset.h"
+#include "util/file.h"
 
 struct function *sir_read(const char *path, struct bytes text, struct error *error)
 {
@@ -11,6 +13,30 @@ struct function *sir_read(const char *path, struct bytes text, struct error *err
     struct draft *draft = sir_parse(&scratch, path, text, NULL, error);
     arena_free(&scratch);
     return draft ? draft_finish(draft, NULL, error) : NULL;
+}
+
+bool sir_split_pair(struct arena *arena, const char *path, struct bytes text, struct bytes *first,
+                    struct bytes *second, struct error *error)
+{
+    if (!text_clean(arena, path, text, &text, error))
+        return false;
+    struct tokenizer in = {.arena = arena, .path = path, .next = text.data};
+    do {
+        if (!next_tokens(&in, error))
+            return false;
+    } while (in.tokens.count && (in.tokens.items->quoted || in.tokens.items->text[0] != '}'));
+    *first = (struct bytes){text.data, (size_t)(in.next - text.data)};
+    struct buffer rest = {.arena = arena};
+    for (uint32_t line = 0; line < in.line; line++)
+        buffer_puts(&rest, "\n");
+    buffer_puts(&rest, in.next);
+    *second = buffer_bytes(&rest);
+    first->data = arena_substring(arena, first->data, first->size);
+    return next_tokens(&in, error) &&
+           (in.tokens.count ||
+            fail_at(error, path, 0,
+                    "a plan for two register files is two functions: the vector one, then the scalar "
+                    "one, as `spill` prints them"));
 }
 
 struct plan_reading {

@@ -22,7 +22,6 @@ struct stop {
     id_array waiting; /* the later stops at which lanes may wait meanwhile, rising */
 };
 
-/* All but `divergent` also hold for another function with the same blocks. */
 struct route {
     const struct loops *loops;
     const struct dominators *dominators;

@@ -42,7 +42,7 @@ struct wave_instruction *add_action(struct projector *p, enum wave_action action
     static const char *const names[] = {[WAVE_PARK] = "park_lanes",
                                         [WAVE_BRANCH] = "branch_lanes",
                                         [WAVE_MERGE] = "merge_lanes",
-                                        [WAVE_RESUME] = "resume_lanes"};
+                                        [WAVE_MERGE_UNIFORM] = "merge_lanes", [WAVE_RESUME] = "resume_lanes"};
     struct linear *linear = &p->linear;
     value_id result = variable == NONE ? NONE : linear_value(linear, variable);
     instruction_id i =
@@ -61,7 +61,7 @@ static void merge_lanes(struct projector *p, variable_id into, value_id boolean,
                                  keeps_others
                                      ? value_operand(linear_read(&p->linear, into, p->block))
                                      : immediate_operand(0)};
-    add_action(p, WAVE_MERGE, into, (struct operands){operands, 2})->block = is_mask(p->f, boolean);
+    add_action(p, is_mask(p->f, boolean) ? WAVE_MERGE : WAVE_MERGE_UNIFORM, into, (struct operands){operands, 2});
 }
 
 static void keep_escaping(struct projector *p, instruction_id i)

@@ -78,22 +78,31 @@ static void interleave(struct arena *arena, struct wave *wave, const instruction
     wave->first_in_block[scalar->block_count] = wave->program.count;
 }
 
+static struct function *classify(const struct function *f, const struct target *target,
+                                 struct error *error)
+{
+    struct arena scratch = {0};
+    struct route route;
+    const uint8_t *classes = find_route(&scratch, f, &route, error)
+                                 ? choose_classes(&scratch, f, &route, target, error)
+                                 : NULL;
+    struct function *whole = classes ? apply_classes(f, &route, classes) : NULL;
+    arena_free(&scratch);
+    return whole;
+}
+
 struct wave *wave_new(struct arena *arena, const struct function *f, const struct target *target,
                       struct error *error)
 {
     struct wave *wave = arena_new(arena, struct wave, 1);
-    if (!find_route(arena, f, &wave->route, error))
+    wave->whole = classify(f, target, error);
+    if (!wave->whole)
         return NULL;
-    struct arena scratch = {0};
-    const uint8_t *classes = choose_classes(&scratch, f, &wave->route, target, error);
-    wave->route.divergent = NULL;
-    if (classes) {
-        wave->whole = apply_classes(f, &wave->route, classes);
-        const instruction_id *vector_part = project_vectors(arena, wave);
-        interleave(arena, wave, vector_part, project_scalars(arena, wave, target), target);
-    }
-    arena_free(&scratch);
-    return classes ? wave : NULL;
+    if (!find_route(arena, wave->whole, &wave->route, error))
+        abort_for_bug(error);
+    const instruction_id *vector_part = project_vectors(arena, wave);
+    interleave(arena, wave, vector_part, project_scalars(arena, wave, target), target);
+    return wave;
 }
 
 void wave_free(struct wave *wave)

@@ -14,6 +14,7 @@ enum wave_action {
     WAVE_PARK,       /* (old): old, with the running lanes */
     WAVE_BRANCH,     /* (condition, old): old, with the running lanes that go to `block` */
     WAVE_MERGE,      /* (boolean, old): the boolean in the running lanes, and old in the others */
+    WAVE_MERGE_UNIFORM, /* the same for a boolean that is no lane mask */
     WAVE_RESUME,     /* (mask): those lanes run. As a `br`, it takes its second edge if none do */
 };
 
@@ -21,12 +22,12 @@ struct wave_instruction {
     instruction_id whole;                    /* or NONE */
     instruction_id in[REGISTER_CLASS_COUNT]; /* its part in each file's function, or NONE */
     enum wave_action action;
-    block_id block; /* for WAVE_BRANCH; for WAVE_MERGE, 1 if the boolean is a lane mask */
+    block_id block; /* for WAVE_BRANCH */
     enum opcode_class opcode_class; /* what it is timed as */
 };
 
 struct wave {
-    struct route route;
+    struct route route; /* of `whole` */
     /* With classes, copies and linear edges, on the logical graph. A lane mask is one word here. */
     struct function *whole;
     /* The vector function has the blocks of `whole`. The scalar one's graph is the linear graph. In

@@ -61,8 +61,7 @@ void list_events(struct buffer *out, const struct lane *lane)
     }
 }
 
-void list_summary(struct buffer *out, const struct lane *lane, const double *block_counts,
-                  const struct machine *machine)
+void list_summary(struct buffer *out, const struct lane *lane, const double *block_counts)
 {
     const struct function *f = lane->bytecode->function;
     buffer_printf(
@@ -70,14 +69,18 @@ void list_summary(struct buffer *out, const struct lane *lane, const double *blo
         "# seed %" PRIu64 ", inputs %s: %" PRIu64 " instructions run, %.0f%% reached, %u writes\n",
         lane->start.seed, lane->start.seeding->inputs.supplies.count ? "supplied" : "seeded",
         lane->steps, 100 * share_reached(f, block_counts), lane->events.count);
-    if (!machine)
-        return;
+}
+
+void list_traffic(struct buffer *out, const struct machine *machine, const double *block_counts,
+                  const char *registers)
+{
+    const struct function *f = machine->function;
     double words[STEP_KIND_COUNT] = {0};
     for (const struct step *step = machine->steps; step < machine->steps + machine->step_count;
          step++)
         words[step->kind] += step->words * block_counts[f->instructions[step->before].block];
-    buffer_printf(out, "# in %u registers: %.0f words spilled, %.0f filled, %.0f rematerialised\n",
-                  machine->regs_used, words[STEP_SPILL], words[STEP_FILL], words[STEP_REMAT]);
+    buffer_printf(out, "# in %u %s: %.0f words spilled, %.0f filled, %.0f rematerialised\n",
+                  machine->regs_used, registers, words[STEP_SPILL], words[STEP_FILL], words[STEP_REMAT]);
 }
 
 bool buffer_content(const struct lane *lane, uint64_t memory, struct bytes *content,

@@ -7,9 +7,10 @@
 /* A line for each event, in the order in which they happened. */
 void list_events(struct buffer *out, const struct lane *lane);
 
-/* Lines that start with '#'. `machine` is the code that ran, or NULL. */
-void list_summary(struct buffer *out, const struct lane *lane, const double *block_counts,
-                  const struct machine *machine);
+/* Lines that start with '#': of the run, and of what the code in one register file moved. */
+void list_summary(struct buffer *out, const struct lane *lane, const double *block_counts);
+void list_traffic(struct buffer *out, const struct machine *machine, const double *block_counts,
+                  const char *registers);
 
 /* The buffer's bytes, in the lane's arena: up to its given size, or to the last that was written
  * if that is more. Fails where the code has no such buffer, or it would be too large. */

@@ -149,6 +149,8 @@ void lane_access(struct lane *lane, const struct action *action)
     }
     if (action->operand_count > needed)
         c.descriptor = lane->words[operands[needed].first];
+    if (attributes->space == SPACE_INPUT && attributes->access != ACCESS_UNIFORM)
+        c.descriptor += lane->number << 16;
     aim(&c, action, operands);
     if (!writes)
         load(&c, *result);

@@ -1,10 +1,12 @@
 #include "harness/measure/interpreter/profile.h"
 
-#include "harness/measure/interpreter/run.h"
+#include "harness/measure/interpreter/lockstep.h"
 #include "ir/sir.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+enum { VERIFIED_LANES = 4, SEEDS_WITH_COMPANY = 3 };
 
 struct reference_run {
     uint64_t seed, steps;
@@ -89,10 +91,15 @@ static bool same_events(const struct lane *lane, const struct reference_run *run
     return !difference && lane->events.count == run->event_count;
 }
 
-static bool compare_run(struct lane *lane, const struct reference_run *run, struct error *error)
+/* A schedule may repeat work, but not this much. */
+static uint64_t limit_after(const struct reference_run *run)
 {
-    /* A schedule may repeat work, but not this much. */
-    bool ended = lane_run(lane, 16 * run->steps + DEFAULT_STEP_LIMIT, NULL);
+    return 16 * run->steps + DEFAULT_STEP_LIMIT;
+}
+
+static bool compare_run(struct lane *lane, bool ended, const struct reference_run *run,
+                        struct error *error)
+{
     if (ended && same_events(lane, run))
         return true;
     const struct function *f = lane->bytecode->function;
@@ -128,7 +135,8 @@ static bool verify_bytecode(const struct profile *profile, struct arena *arena,
         struct arena lane_arena = {0};
         struct lane lane =
             lane_new(&lane_arena, &bytecode, profile->seeding, profile->runs[r].seed);
-        same = compare_run(&lane, &profile->runs[r], error);
+        bool ended = lane_run(&lane, limit_after(&profile->runs[r]), NULL);
+        same = compare_run(&lane, ended, &profile->runs[r], error);
         arena_free(&lane_arena);
     }
     arena_free(arena);
@@ -146,4 +154,54 @@ bool verify_machine(const struct profile *profile, const struct machine *machine
 {
     struct arena arena = {0};
     return verify_bytecode(profile, &arena, bytecode_from_machine(&arena, machine), error);
+}
+
+struct wave_check {
+    const struct seeding *seeding;
+    const struct wave_code *code;
+    struct bytecode imported, whole;
+};
+
+/* The first lane repeats `first`. A further lane joins only if it ends when it runs alone. */
+static bool compare_wave(struct arena *arena, const struct wave_check *check,
+                         const struct reference_run *first, uint32_t most_lanes, struct error *error)
+{
+    struct reference_run references[VERIFIED_LANES] = {*first};
+    struct lane lanes[VERIFIED_LANES] = {lane_new(arena, &check->whole, check->seeding, first->seed)};
+    struct wave_run run = {.lanes = lanes, .lane_count = 1, .step_limit = limit_after(first)};
+    for (uint32_t number = 1; number < most_lanes; number++) {
+        struct lane alone = lane_of_wave(arena, &check->imported, check->seeding, first->seed, number);
+        if (!lane_run(&alone, DEFAULT_STEP_LIMIT, NULL))
+            continue;
+        references[run.lane_count] = keep_run(arena, &alone);
+        run.step_limit = MAX(run.step_limit, limit_after(&references[run.lane_count]));
+        lanes[run.lane_count++] =
+            lane_of_wave(arena, &check->whole, check->seeding, first->seed, number);
+    }
+    enum wave_ending ending = wave_run(check->code, &run);
+    if (ending == WAVE_COUPLED)
+        return compare_wave(arena, check, first, 1, error);
+    if (ending == WAVE_LOST_DESCRIPTOR)
+        return fail(error, "with seed %" PRIu64 ", a descriptor is lost", first->seed);
+    for (uint32_t n = 0; n < run.lane_count; n++)
+        if (!compare_run(&lanes[n], ending == WAVE_ENDED, &references[n], error))
+            return fail(error, "in lane %u of %u, %s", n, run.lane_count, error->message);
+    return true;
+}
+
+bool verify_wave(const struct profile *profile, const struct function *imported,
+                 const struct wave_code *code, struct error *error)
+{
+    struct arena arena = {0};
+    struct wave_check check = {profile->seeding, code, bytecode_from_function(&arena, imported),
+                               bytecode_from_function(&arena, code->wave->whole)};
+    bool same = true;
+    for (uint32_t r = 0; same && r < profile->run_count; r++) {
+        struct arena lane_arena = {0};
+        uint32_t lanes = r < SEEDS_WITH_COMPANY ? MIN(VERIFIED_LANES, code->lanes) : 1;
+        same = compare_wave(&lane_arena, &check, &profile->runs[r], lanes, error);
+        arena_free(&lane_arena);
+    }
+    arena_free(&arena);
+    return same;
 }

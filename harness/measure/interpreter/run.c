@@ -21,6 +21,15 @@ struct lane lane_new(struct arena *arena, const struct bytecode *bytecode,
     };
 }
 
+struct lane lane_of_wave(struct arena *arena, const struct bytecode *bytecode,
+                         const struct seeding *seeding, uint64_t seed, uint32_t number)
+{
+    struct lane lane = lane_new(arena, bytecode, seeding, seed);
+    lane.number = number;
+    lane.history += (uint64_t)number << 40;
+    return lane;
+}
+
 uint64_t lane_hash_operand(const struct lane *lane, uint64_t hash, struct place operand)
 {
     for (uint32_t w = 0; w < operand.words; w++)
@@ -81,10 +90,13 @@ static void run_meaningless(struct lane *lane, const struct action *action)
                       (EFFECT_WRITES | EFFECT_BARRIER))
         add_event(lane, action, 0, hash);
     const struct place *results = result_places(lane->bytecode, action);
+    const struct function *f = lane->bytecode->function;
+    const struct value *values = f->values + f->instructions[action->instruction].first_result;
     for (uint32_t r = 0; r < action->result_count; r++) {
+        bool small = !opaque || values[r].register_class == VALUE_MASK;
         for (uint32_t w = 0; w < results[r].words; w++) {
             hash = hash_with(hash, w);
-            lane->words[results[r].first + w] = (uint32_t)(opaque ? hash : hash % 2);
+            lane->words[results[r].first + w] = (uint32_t)(small ? hash % 2 : hash);
         }
     }
 }
@@ -156,7 +168,7 @@ void lane_execute(struct lane *lane, const struct action *action)
 }
 
 /* The result of an `op` is no boolean, and is as good as never zero. */
-static bool is_drawn(const struct bytecode *bytecode, struct operand selector)
+bool branch_is_drawn(const struct bytecode *bytecode, struct operand selector)
 {
     if (!bytecode->exit_distance || selector.kind != OPERAND_VALUE)
         return false;
@@ -195,7 +207,7 @@ block_id lane_branch(struct lane *lane, const struct action *action)
                 add_event(lane, action, 4 * word, lane->words[places[o].first + w]);
         return NONE;
     }
-    if (is_drawn(bytecode, operands.items[0]))
+    if (branch_is_drawn(bytecode, operands.items[0]))
         return draw_successor(lane, action);
     uint64_t selector = place_read(lane->words, places[0]);
     if (action->opcode == OP_BR)
@@ -211,10 +223,7 @@ bool lane_run(struct lane *lane, uint64_t step_limit, double *block_counts)
 {
     const struct bytecode *bytecode = lane->bytecode;
     for (block_id b = 0; b != NONE;) {
-        const struct block *block = &bytecode->function->blocks[b];
-        lane->steps += block->terminator - block->first + 1;
-        /* Wide stores could otherwise fill the memory within the limit. */
-        if (MAX(lane->steps, MAX(lane->events.count, lane->written.count)) > step_limit)
+        if (!lane_take_steps(lane, b, step_limit))
             return false;
         if (block_counts)
             block_counts[b]++;

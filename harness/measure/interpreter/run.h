@@ -25,11 +25,29 @@ struct lane {
     uint64_t history; /* a hash of the `op` instructions so far */
     uint32_t drawn_branches;
     bool discarded;
+    uint32_t number; /* in its wave */
     uint64_t steps;
 };
 
 struct lane lane_new(struct arena *arena, const struct bytecode *bytecode,
                      const struct seeding *seeding, uint64_t seed);
+
+/* Another lane of the same wave: it sees the same memory and uniform inputs, but has its own other
+ * inputs and results of `op`. Number 0 is the lane of lane_new. */
+struct lane lane_of_wave(struct arena *arena, const struct bytecode *bytecode,
+                         const struct seeding *seeding, uint64_t seed, uint32_t number);
+
+/* Counts the block's instructions, and returns whether the run is still within its limit. */
+static inline bool lane_take_steps(struct lane *lane, block_id b, uint64_t step_limit)
+{
+    const struct block *block = &lane->bytecode->function->blocks[b];
+    lane->steps += block->terminator - block->first + 1;
+    /* Wide stores could otherwise fill the memory within the limit. */
+    return MAX(lane->steps, MAX(lane->events.count, lane->written.count)) <= step_limit;
+}
+
+/* Whether a branch on this operand goes by chance, and not by its value. */
+bool branch_is_drawn(const struct bytecode *bytecode, struct operand selector);
 
 /* Runs an action that is no branch. */
 void lane_execute(struct lane *lane, const struct action *action);
