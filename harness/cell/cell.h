@@ -34,6 +34,14 @@ bool cell_measure(struct arena *arena, struct pipeline *pipeline,
                   const struct configuration *configuration, const struct measures *measures,
                   struct cell *cell);
 
+/* The pressure at each instruction of one file's function, before and after spilling. In the scalar
+ * file, the copies for a successor's linear phis are made before the branch. So the branch counts
+ * those phis' results in place of the operands that die there, as the successor's entry does. */
+struct demand {
+    const uint32_t *before, *after;
+};
+struct demand spilling_demand(struct arena *arena, const struct cell *cell, enum register_class file);
+
 /* For plans from elsewhere, which `cell` holds in its answers: checks and counts them as
  * cell_measure does. `lines` has those of each register file. */
 bool cell_check(struct arena *arena, const struct prepared *prepared,

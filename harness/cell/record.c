@@ -90,31 +90,20 @@ static const struct loop_extent *loop_extents(struct arena *arena, const struct 
     return extents;
 }
 
-static struct stored_curve pressure_curve(struct arena *arena, const struct spilling *spilling,
-                                          struct analyses *analyses)
+static struct stored_curve pressure_curve(struct arena *arena, const struct cell *cell,
+                                          enum register_class file)
 {
-    const struct function *f = spilling->allocation.function;
-    const struct pressure *pressure = get_pressure(analyses);
-    const struct loops *loops = get_loops(analyses);
-    uint32_t *before = arena_raw(arena, uint32_t, f->instruction_count);
-    for (instruction_id i = 0; i < f->instruction_count; i++)
-        before[i] = MAX(pressure->before[i], pressure->after[i]);
+    const struct prepared *prepared = cell->prepared;
+    bool scalar = file == REGISTER_SCALAR;
+    const struct function *f = scalar ? prepared->wave->files[file] : prepared->function;
+    const struct loops *loops = get_loops(scalar ? prepared->scalar_analyses : prepared->analyses);
+    struct demand demand = spilling_demand(arena, cell, file);
     return (struct stored_curve){.length = f->instruction_count,
                                  .count = f->instruction_count,
-                                 .before = before,
-                                 .after = spilling->residency.pressure,
+                                 .before = demand.before,
+                                 .after = demand.after,
                                  .loop_count = loops->count,
                                  .loops = loop_extents(arena, f, loops)};
-}
-
-static struct stored_curve scalar_curve(struct arena *arena, const struct cell *cell)
-{
-    const struct function *f = cell->scalar.allocation.function;
-    struct stored_curve curve =
-        pressure_curve(arena, &cell->scalar, cell->prepared->scalar_analyses);
-    curve.before = with_branch_demand(arena, f, curve.before);
-    curve.after = with_branch_demand(arena, f, curve.after);
-    return curve;
 }
 
 /* What a reader of an ok row has to know about it. */
@@ -153,9 +142,9 @@ struct stored_cell record_cell(struct arena *arena, struct pipeline *pipeline,
     if (trial->measures.execute)
         record_execution(arena, &cell, pipeline_profile(pipeline, SEEDS_MEASURING),
                          &trial->configuration.target->prices, record.metrics);
-    record.curve = pressure_curve(arena, &cell.vector, cell.prepared->analyses);
+    record.curve = pressure_curve(arena, &cell, REGISTER_VECTOR);
     if (cell.prepared->wave)
-        record.scalar_curve = scalar_curve(arena, &cell);
+        record.scalar_curve = pressure_curve(arena, &cell, REGISTER_SCALAR);
     if (!trial->measures.full_curves) {
         curve_shorten(arena, &record.curve);
         curve_shorten(arena, &record.scalar_curve);

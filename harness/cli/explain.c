@@ -8,6 +8,15 @@ static const struct flag explain_flags[] = {
     {0},
 };
 
+static void explain_file(const struct explanation *explanation, const struct cell *cell, bool summary)
+{
+    if (!summary) {
+        explain_listing(explanation, cell);
+        buffer_puts(explanation->out, "\n");
+    }
+    explain_costs(explanation, cell);
+}
+
 static enum exit_status explain_subject(const struct arguments *arguments,
                                         const struct subject *subject, struct error *error)
 {
@@ -30,11 +39,16 @@ static enum exit_status explain_subject(const struct arguments *arguments,
         struct cell cell;
         if ((status = subject_measure(arguments, subject, &cell, error)) != EXIT_OK)
             return status;
-        if (!flag_value(arguments, "summary")) {
-            explain_listing(&explanation, &cell);
-            buffer_puts(&out, "\n");
+        bool summary = flag_value(arguments, "summary");
+        if (cell.prepared->wave) {
+            struct explanation scalars = explanation_of_scalars(&explanation);
+            buffer_printf(&out, "== Scalar registers, on the linear graph: k = %u ==\n\n",
+                          cell.scalar.allocation.regs);
+            explain_file(&scalars, &cell, summary);
+            buffer_printf(&out, "\n== Vector registers: k = %u, as spilled scalars take %u ==\n\n",
+                          cell.vector.allocation.regs, cell.code.lane_regs);
         }
-        explain_costs(&explanation, &cell);
+        explain_file(&explanation, &cell, summary);
     } else if (!explain_budgets(&explanation, &subject->measures, error)) {
         status = EXIT_FAILED;
     }

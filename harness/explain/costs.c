@@ -111,7 +111,7 @@ static void print_accounts(const struct ledger *ledger, struct account *accounts
 static void print_peak(const struct ledger *ledger, const struct cell *cell)
 {
     const struct function *f = ledger->f;
-    const struct pressure *pressure = get_pressure(ledger->explanation->prepared->analyses);
+    const struct pressure *pressure = get_pressure(ledger->explanation->analyses);
     instruction_id at = 0;
     while (MAX(pressure->before[at], pressure->after[at]) < pressure->peak)
         at++;
@@ -120,21 +120,27 @@ static void print_peak(const struct ledger *ledger, const struct cell *cell)
                   block_name(f, f->instructions[at].block));
     if (ledger->located[at] != NONE)
         buffer_printf(out, " at %s", source_place(ledger->explanation, ledger->located[at]));
-    buffer_printf(out, "; %u after spilling\n", cell->vector.residency.peak);
+    buffer_printf(out, "; %u after spilling\n", explained_spilling(ledger->explanation, cell)->residency.peak);
 }
 
 static void print_figures(const struct explanation *explanation, const struct cell *cell)
 {
     struct buffer *out = explanation->out;
-    const struct plan_counts *counts = &cell->vector.counts;
+    const struct plan_counts *counts = &explained_spilling(explanation, cell)->counts;
     const struct cycle_estimate *cycles = &cell->cycles;
     buffer_printf(out, "edits          %u spills, %u fills, %u remats, %u slot copies\n",
                   counts->spills, counts->fills, counts->remats, counts->slot_copies);
     buffer_printf(out, "traffic        %.1f\ncost           %.1f\n", counts->traffic, counts->cost);
+    if (explanation->file == REGISTER_SCALAR) {
+        const struct machine *machine = cell->code.machines[REGISTER_SCALAR];
+        buffer_printf(out, "assigned       %u registers, %u lanes of vector registers, %u moves\n",
+                      machine->regs_used, machine->stack_words, machine_count(machine).moves);
+        return;
+    }
     if (cell->machine) {
         struct machine_counts assigned = machine_count(cell->machine);
         buffer_printf(out, "assigned       %u registers, %u bytes of stack, %u moves\n",
-                      assigned.regs_used, assigned.stack_bytes, assigned.moves);
+                      assigned.regs_used + cell->code.lane_regs, assigned.stack_bytes, assigned.moves);
     }
     buffer_printf(out, "waves          %u, limited by %s\n", cycles->occupancy.waves,
                   occupancy_limit_names[cycles->occupancy.limit]);
@@ -145,7 +151,7 @@ static void print_figures(const struct explanation *explanation, const struct ce
 
 void explain_costs(const struct explanation *explanation, const struct cell *cell)
 {
-    const struct function *f = explanation->prepared->function;
+    const struct function *f = explanation->f;
     struct arena *arena = explanation->out->arena;
     struct ledger ledger = {.explanation = explanation,
                             .f = f,
@@ -155,7 +161,8 @@ void explain_costs(const struct explanation *explanation, const struct cell *cel
                             .located = locate_instructions(arena, f)};
     print_peak(&ledger, cell);
     print_figures(explanation, cell);
-    charge_plan(&ledger, &cell->vector.allocation);
-    print_accounts(&ledger, ledger.values, f->value_count, cell->vector.counts.cost);
-    print_accounts(&ledger, ledger.lines, f->instruction_count, cell->vector.counts.cost);
+    const struct spilling *spilling = explained_spilling(explanation, cell);
+    charge_plan(&ledger, &spilling->allocation);
+    print_accounts(&ledger, ledger.values, f->value_count, spilling->counts.cost);
+    print_accounts(&ledger, ledger.lines, f->instruction_count, spilling->counts.cost);
 }

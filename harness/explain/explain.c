@@ -32,14 +32,26 @@ struct explanation explanation_new(struct buffer *out, struct pipeline *pipeline
         pipeline,
         configuration,
         prepared,
-        find_trips(out->arena, prepared->function, get_loops(prepared->analyses), &model),
+        REGISTER_VECTOR,
+        prepared->function,
+        prepared->analyses,
+        find_trips(out->arena, whole_function(prepared), get_loops(prepared->analyses), &model),
         source_path,
         read_lines(out->arena, source_path)};
 }
 
+struct explanation explanation_of_scalars(const struct explanation *explanation)
+{
+    struct explanation scalars = *explanation;
+    scalars.file = REGISTER_SCALAR;
+    scalars.f = explanation->prepared->wave->files[REGISTER_SCALAR];
+    scalars.analyses = explanation->prepared->scalar_analyses;
+    return scalars;
+}
+
 const char *source_place(const struct explanation *explanation, instruction_id i)
 {
-    const struct function *f = explanation->prepared->function;
+    const struct function *f = explanation->f;
     const char *file = basename(f->texts[f->attributes[i].file]);
     if (!f->attributes[i].line)
         return "";
@@ -49,7 +61,7 @@ const char *source_place(const struct explanation *explanation, instruction_id i
 
 const char *source_text(const struct explanation *explanation, instruction_id i)
 {
-    const struct function *f = explanation->prepared->function;
+    const struct function *f = explanation->f;
     uint32_t line = f->attributes[i].line;
     bool quoted =
         line && line <= explanation->source_lines.count &&
@@ -59,13 +71,13 @@ const char *source_text(const struct explanation *explanation, instruction_id i)
 
 static block_id header_of(const struct explanation *explanation, loop_id loop)
 {
-    return get_loops(explanation->prepared->analyses)->items[loop].header;
+    return get_loops(explanation->analyses)->items[loop].header;
 }
 
 static bool is_guessed(const struct explanation *explanation, loop_id loop)
 {
     return explanation->trips[loop].source == TRIPS_GUESSED &&
-           !explanation->prepared->function->blocks[header_of(explanation, loop)].frequency_given;
+           !explanation->f->blocks[header_of(explanation, loop)].frequency_given;
 }
 
 const char *trips_origin(const struct explanation *explanation, loop_id loop)
@@ -73,7 +85,9 @@ const char *trips_origin(const struct explanation *explanation, loop_id loop)
     static const char *const origins[] = {[TRIPS_GUESSED] = "trip count GUESSED",
                                           [TRIPS_CONSTANT] = "constant trip count",
                                           [TRIPS_SUPPLIED] = "supplied trip count"};
-    if (explanation->prepared->function->blocks[header_of(explanation, loop)].frequency_given)
+    if (explanation->file == REGISTER_SCALAR)
+        return "until its last lane leaves";
+    if (explanation->f->blocks[header_of(explanation, loop)].frequency_given)
         return "frequency given or measured";
     return origins[explanation->trips[loop].source];
 }
@@ -81,23 +95,39 @@ const char *trips_origin(const struct explanation *explanation, loop_id loop)
 /* The first source line in the loop, which is usually that of its test. */
 static const char *loop_place(const struct explanation *explanation, loop_id loop)
 {
-    const struct function *f = explanation->prepared->function;
-    for_each_id (block, loop_blocks(get_loops(explanation->prepared->analyses), loop))
+    const struct function *f = explanation->f;
+    for_each_id (block, loop_blocks(get_loops(explanation->analyses), loop))
         for_each_non_phi (i, f, block)
             if (f->attributes[i].line)
                 return arena_printf(explanation->out->arena, " (%s)", source_place(explanation, i));
     return "";
 }
 
+static void note_divergence(const struct explanation *explanation)
+{
+    const struct function *f = explanation->f;
+    uint32_t branches = 0, divergent = 0;
+    for_each_block (block, f) {
+        branches += successors_of(f, block).count > 1;
+        divergent += explanation->prepared->wave->route.divergent_branch[block];
+    }
+    if (divergent)
+        buffer_printf(explanation->out,
+                      "note: lanes may part at %u of %u branches; the wave pays for all their sides\n",
+                      divergent, branches);
+}
+
 void explain_assumptions(const struct explanation *explanation)
 {
-    const struct function *f = explanation->prepared->function;
+    const struct function *f = explanation->f;
     struct buffer *out = explanation->out;
-    for (loop_id loop = 0; loop < get_loops(explanation->prepared->analyses)->count; loop++)
+    for (loop_id loop = 0; loop < get_loops(explanation->analyses)->count; loop++)
         if (is_guessed(explanation, loop))
             buffer_printf(out, "note: the trip count of the loop at @%s%s is guessed\n",
                           block_name(f, header_of(explanation, loop)),
                           loop_place(explanation, loop));
+    if (explanation->prepared->wave)
+        note_divergence(explanation);
     if (explanation->prepared->profile_missing)
         buffer_puts(out,
                     "note: no run ended within the step limit, so frequencies are estimated\n");
@@ -130,13 +160,34 @@ static id_array budgets_to_show(struct arena *arena, const struct target *target
     return shown;
 }
 
+/* The scalar plan is the same at every vector budget. Returns the vector registers that it takes. */
+static uint32_t explain_scalar_budget(const struct explanation *explanation,
+                                      const struct measures *measures)
+{
+    struct arena arena = {0};
+    struct configuration configuration = *explanation->configuration;
+    configuration.regs = configuration.target->registers.budget;
+    struct cell cell;
+    cell_measure(&arena, explanation->pipeline, &configuration, measures, &cell);
+    if (cell.code.machines[REGISTER_SCALAR])
+        buffer_printf(explanation->out,
+                      "Scalars: peak pressure %u in %u registers, traffic %.1f. Their spills take %u of "
+                      "each k below.\n\n",
+                      get_pressure(explanation->prepared->scalar_analyses)->peak,
+                      cell.scalar.allocation.regs, cell.scalar.counts.traffic, cell.code.lane_regs);
+    arena_free(&arena);
+    return cell.code.lane_regs;
+}
+
 bool explain_budgets(const struct explanation *explanation, const struct measures *measures,
                      struct error *error)
 {
     struct buffer *out = explanation->out;
     struct configuration configuration = *explanation->configuration;
     const struct prepared *prepared = explanation->prepared;
-    uint32_t enough = MAX(MAX(get_pressure(prepared->analyses)->peak, prepared->least_regs), 1);
+    uint32_t lane_regs = prepared->wave ? explain_scalar_budget(explanation, measures) : 0;
+    uint32_t least = MAX(prepared->least_regs, 1) + lane_regs;
+    uint32_t enough = MAX(get_pressure(prepared->analyses)->peak + lane_regs, least);
     id_array budgets = budgets_to_show(out->arena, configuration.target, enough);
     bool sound = true;
     buffer_printf(out, "%5s %12s %6s %12s  %s\n", "k", "traffic", "waves", "cycles",
@@ -160,6 +211,6 @@ bool explain_budgets(const struct explanation *explanation, const struct measure
     if (enough > configuration.target->registers.budget)
         buffer_printf(out, ", more than the %u of %s", configuration.target->registers.budget,
                       configuration.target->name);
-    buffer_printf(out, ". The least feasible k is %u.\n", MAX(prepared->least_regs, 1));
+    buffer_printf(out, ". The least feasible k is %u.\n", least);
     return sound;
 }

@@ -9,7 +9,11 @@ struct explanation {
     struct pipeline *pipeline;
     const struct configuration *configuration;
     const struct prepared *prepared;
-    const struct trips *trips; /* of each loop */
+    /* The register file that is being explained. */
+    enum register_class file;
+    const struct function *f;
+    struct analyses *analyses;
+    const struct trips *trips; /* of each logical loop */
     /* The shader's own file, whose lines are quoted; it may have none. */
     const char *source_path;
     string_array source_lines;
@@ -20,7 +24,17 @@ struct explanation explanation_new(struct buffer *out, struct pipeline *pipeline
                                    const struct configuration *configuration,
                                    const struct prepared *prepared, const char *source_path);
 
-/* What the figures rest on: guessed trip counts, defaulted constants and private arrays. */
+/* The same for the scalar file, on a target with two. */
+struct explanation explanation_of_scalars(const struct explanation *explanation);
+
+static inline const struct spilling *explained_spilling(const struct explanation *explanation,
+                                                        const struct cell *cell)
+{
+    return explanation->file == REGISTER_SCALAR ? &cell->scalar : &cell->vector;
+}
+
+/* What the figures rest on: guessed trip counts, defaulted constants, private arrays and, with two
+ * files, the branches that diverge. */
 void explain_assumptions(const struct explanation *explanation);
 
 /* Of a cell that is ok: the code with pressure, live ranges and edits beside it; then its figures,

@@ -11,7 +11,7 @@ struct listing {
     const struct explanation *explanation;
     const struct function *f;
     const struct allocation *allocation;
-    const struct pressure *unspilled;
+    const uint32_t *before, *after; /* spilling: the pressure at each instruction */
     uint32_t lane_count;
     uint32_t *lane;              /* of each value: its present or last one, or NONE */
     value_id holder[MOST_LANES]; /* or NONE */
@@ -60,16 +60,14 @@ static void print_margin(const struct listing *listing, instruction_id i)
     if (i == NONE)
         buffer_printf(out, "%13s", "");
     else
-        buffer_printf(out, "%6u %5u ",
-                      MAX(listing->unspilled->before[i], listing->unspilled->after[i]),
-                      listing->allocation->residency->pressure[i]);
+        buffer_printf(out, "%6u %5u ", listing->before[i], listing->after[i]);
     buffer_printf(out, " %s  ", listing->marks);
 }
 
 static void print_block_heading(struct listing *listing, block_id block)
 {
     const struct function *f = listing->f;
-    const struct loops *loops = get_loops(listing->explanation->prepared->analyses);
+    const struct loops *loops = get_loops(listing->explanation->analyses);
     struct ids entering = id_lists_at(&listing->allocation->residency->in, block);
     memset(listing->holder, 0xff, sizeof listing->holder);
     for_each_id (value, entering)
@@ -146,19 +144,23 @@ static void print_instruction(struct listing *listing, instruction_id i)
 
 void explain_listing(const struct explanation *explanation, const struct cell *cell)
 {
-    const struct function *f = explanation->prepared->function;
+    const struct function *f = explanation->f;
+    const struct spilling *spilling = explained_spilling(explanation, cell);
+    struct arena *arena = explanation->out->arena;
+    struct demand demand = spilling_demand(arena, cell, explanation->file);
     struct listing listing = {.explanation = explanation,
                               .f = f,
-                              .allocation = &cell->vector.allocation,
-                              .unspilled = get_pressure(explanation->prepared->analyses),
-                              .lane_count = MIN(cell->vector.residency.peak, MOST_LANES),
-                              .lane = arena_ids(explanation->out->arena, f->value_count)};
+                              .allocation = &spilling->allocation,
+                              .before = demand.before,
+                              .after = demand.after,
+                              .lane_count = MIN(spilling->residency.peak, MOST_LANES),
+                              .lane = arena_ids(arena, f->value_count)};
     const struct plan *plan = listing.allocation->plan;
     buffer_printf(
         explanation->out,
         "Pressure before and after spilling, then a column for each value in registers%s:\n"
         "o defined, + read, x last read, S spill, F fill, R remat\n\n%6s %5s\n",
-        cell->vector.residency.peak > MOST_LANES ? " (the first 64)" : "", "before", "after");
+        spilling->residency.peak > MOST_LANES ? " (the first 64)" : "", "before", "after");
     uint32_t e = 0;
     for_each_block (block, f) {
         print_block_heading(&listing, block);

@@ -26,7 +26,7 @@ struct file {
 };
 
 /* What an instruction waits for, and how large it is. */
-struct demand {
+struct needs {
     double operands_ready;
     uint32_t widest_operand, written;
 };
@@ -140,8 +140,8 @@ static void issue_steps(struct file *file, instruction_id i)
     }
 }
 
-/* Issues all that the plan and assignment put ahead of the instruction, and adds it to `demand`. */
-static inline void prepare(struct file *file, instruction_id i, struct demand *demand)
+/* Issues all that the plan and assignment put ahead of the instruction, and adds it to `needs`. */
+static inline void prepare(struct file *file, instruction_id i, struct needs *needs)
 {
     const struct function *f = file->f;
     const struct plan *plan = file->allocation->plan;
@@ -157,23 +157,23 @@ static inline void prepare(struct file *file, instruction_id i, struct demand *d
         issue_steps(file, i);
 
     for_each_id (value, uses_of(f, i)) {
-        demand->operands_ready = MAX(demand->operands_ready, file->ready[value]);
-        demand->widest_operand = MAX(demand->widest_operand, data_words(f, value));
+        needs->operands_ready = MAX(needs->operands_ready, file->ready[value]);
+        needs->widest_operand = MAX(needs->widest_operand, data_words(f, value));
     }
     for_each_result (value, f, i)
-        demand->written += data_words(f, value);
+        needs->written += data_words(f, value);
 }
 
 /* `i` is the instruction's part in the file of its results. */
 static inline double issue_instruction(struct file *file, instruction_id i, enum opcode_class class,
-                                       struct demand demand)
+                                       struct needs needs)
 {
-    uint32_t words = demand.written ? demand.written : demand.widest_operand;
+    uint32_t words = needs.written ? needs.written : needs.widest_operand;
     if (is_rearrangement(file->f, i)) {
         words = file->machine ? misplaced_words(file->machine, i) : 0;
         class = words ? file->move_class : CLASS_FREE;
     }
-    return issue(file->board, class, words, demand.operands_ready);
+    return issue(file->board, class, words, needs.operands_ready);
 }
 
 static inline void deliver(struct file *file, instruction_id i, double done)
@@ -230,9 +230,9 @@ struct cycle_estimate estimate_cycles(const struct allocation *allocation,
         double start = board.now;
         board.frequency = f->blocks[b].frequency;
         for_each_non_phi (i, f, b) {
-            struct demand demand = {0};
-            prepare(&file, i, &demand);
-            deliver(&file, i, issue_instruction(&file, i, class_at(f, i), demand));
+            struct needs needs = {0};
+            prepare(&file, i, &needs);
+            deliver(&file, i, issue_instruction(&file, i, class_at(f, i), needs));
         }
         end_block(&board, start);
     }
@@ -242,18 +242,18 @@ struct cycle_estimate estimate_cycles(const struct allocation *allocation,
 
 static void issue_parts(struct file *files, const struct wave_instruction *each)
 {
-    struct demand demands[REGISTER_CLASS_COUNT] = {{0}};
+    struct needs needs[REGISTER_CLASS_COUNT] = {{0}};
     for (enum register_class file = 0; file < REGISTER_CLASS_COUNT; file++)
         if (each->in[file] != NONE)
-            prepare(&files[file], each->in[file], &demands[file]);
+            prepare(&files[file], each->in[file], &needs[file]);
     /* Its size is that of its data, and not of a descriptor or a mask that it reads. */
     bool scalar = each->in[REGISTER_VECTOR] == NONE ||
-                  (demands[REGISTER_SCALAR].written && !demands[REGISTER_VECTOR].widest_operand);
+                  (needs[REGISTER_SCALAR].written && !needs[REGISTER_VECTOR].widest_operand);
     enum register_class main = scalar ? REGISTER_SCALAR : REGISTER_VECTOR;
-    demands[main].operands_ready =
-        MAX(demands[REGISTER_VECTOR].operands_ready, demands[REGISTER_SCALAR].operands_ready);
+    needs[main].operands_ready =
+        MAX(needs[REGISTER_VECTOR].operands_ready, needs[REGISTER_SCALAR].operands_ready);
     double done =
-        issue_instruction(&files[main], each->in[main], each->opcode_class, demands[main]);
+        issue_instruction(&files[main], each->in[main], each->opcode_class, needs[main]);
     for (enum register_class file = 0; file < REGISTER_CLASS_COUNT; file++)
         if (each->in[file] != NONE)
             deliver(&files[file], each->in[file], done);

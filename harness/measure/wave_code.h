@@ -13,10 +13,4 @@ struct wave_code {
     uint32_t lane_regs; /* the vector registers whose lanes are the scalars' stack */
 };
 
-/* The pressure at each instruction of the scalar function. The copies for a successor's linear phis
- * are made before the branch, so the branch counts those phis' results in place of the operands
- * that die there, which is the pressure at the successor's entry. */
-uint32_t *with_branch_demand(struct arena *arena, const struct function *f,
-                             const uint32_t *pressure);
-
 #endif

@@ -10,7 +10,7 @@ struct analysis {
     struct id_lists users;
     bool *loop_diverges;
     id_array work;
-    bool changed;
+    bool changed, new_branch;
 };
 
 static uint32_t place_among(struct ids rising, stop_id stop)
@@ -86,6 +86,7 @@ static void taint(struct analysis *a, instruction_id i)
     const struct function *f = a->f;
     block_id block = f->instructions[i].block;
     if (i == f->blocks[block].terminator && successors_of(f, block).count > 1) {
+        a->new_branch |= !a->route->divergent_branch[block];
         a->changed |= !a->route->divergent_branch[block];
         a->route->divergent_branch[block] = true;
     }
@@ -197,6 +198,29 @@ static void sweep(struct analysis *a)
     }
 }
 
+/* Forgets all but the divergent branches. A sweep that took one for uniform has lanes wait where
+ * none do, so this is repeated until no further branch diverges. */
+static void analyse(struct analysis *a)
+{
+    const struct function *f = a->f;
+    struct route *route = a->route;
+    route->divergent = arena_new(a->arena, bool, f->value_count);
+    a->loop_diverges = arena_new(a->arena, bool, route->loops->count);
+    for (struct stop *stop = route->stops.items; stop <= &array_last(&route->stops); stop++) {
+        stop->guarded = stop->merges = false;
+        stop->waiting.count = 0;
+    }
+    for (instruction_id i = 0; i < f->instruction_count; i++)
+        if (is_source(f, i) || f->attributes[i].linear)
+            taint(a, i);
+    spread(a);
+    a->new_branch = false;
+    do {
+        a->changed = false;
+        sweep(a);
+    } while (a->changed);
+}
+
 stop_id stop_after(const struct route *route, const struct function *f, block_id block)
 {
     id_array waiting = route->stops.items[route->block_stop[block]].waiting;
@@ -227,24 +251,14 @@ bool find_route(struct arena *arena, const struct function *f, struct route *rou
     *route = (struct route){.loops = loops,
                             .dominators = find_dominators(arena, f),
                             .divergent_branch = arena_new(arena, bool, f->block_count),
-                            .divergent_loop = arena_raw(arena, loop_id, f->block_count),
-                            .divergent = arena_new(arena, bool, f->value_count)};
+                            .divergent_loop = arena_raw(arena, loop_id, f->block_count)};
     const block_id *stated;
     if (!order_stops(arena, f, route, &stated, error))
         return false;
-    struct analysis a = {.arena = arena,
-                         .f = f,
-                         .route = route,
-                         .users = find_users(arena, f),
-                         .loop_diverges = arena_new(arena, bool, loops->count)};
-    for (instruction_id i = 0; i < f->instruction_count; i++)
-        if (is_source(f, i) || f->attributes[i].linear)
-            taint(&a, i);
-    spread(&a);
-    do {
-        a.changed = false;
-        sweep(&a);
-    } while (a.changed);
+    struct analysis a = {.arena = arena, .f = f, .route = route, .users = find_users(arena, f)};
+    do
+        analyse(&a);
+    while (a.new_branch);
 
     for_each_block (block, f) {
         loop_id loop = loops->innermost[block];

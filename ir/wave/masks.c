@@ -44,7 +44,7 @@ static void start_block(struct weaver *w, block_id logical, const char *suffix, 
     intern(&w->names, name, strlen(name));
     w->p.block = draft_block(linear->draft);
     *draft_block_at(w, w->p.block) =
-        (struct draft_block){.frequency = frequency, .frequency_given = true, .name = name};
+        (struct draft_block){.frequency = frequency, .name = name};
     array_push(w->arena, &linear->blocks,
                (struct linear_block){.logical = *suffix ? NONE : logical});
 }

@@ -1,5 +1,6 @@
 /* The order of a wave's stops: a topological sort within each loop, in which an inner loop counts
- * as one block. Among the blocks that are ready, a stated linear edge decides, and then text order.
+ * as one block. The blocks that are ready go in text order, except that the side of a branch to which
+ * it states a linear edge goes ahead of its other sides.
  */
 #include "ir/wave/route.h"
 
@@ -13,6 +14,8 @@ struct sorter {
     const struct function *f;
     struct route *route;
     uint32_t *edges_missing; /* of each block; for a header, those into its whole loop */
+    const block_id *stated; /* of each block: where it states a linear edge to, or NONE */
+    block_id *last_below;   /* of each block: the last in the text that it dominates */
     key_heap *ready;         /* of each loop plus 1, so that the top level has the first */
 };
 
@@ -41,6 +44,17 @@ static stop_id add_stop(struct sorter *s, block_id block, bool repeats)
     return s->route->stops.count - 1;
 }
 
+static uint64_t rank_of(const struct sorter *s, block_id from, block_id block)
+{
+    const struct loops *loops = s->route->loops;
+    block_id first = s->stated[from];
+    bool gives_way = first != NONE && block < first && successors_of(s->f, from).count > 1 &&
+                     predecessors_of(s->f, first).count == 1 &&
+                     predecessors_of(s->f, first).items[0] == from &&
+                     loops->innermost[first] == loops->innermost[block];
+    return sort_key(gives_way ? 2 * s->last_below[first] + 1 : 2 * block, block);
+}
+
 static void place(struct sorter *s, block_id block)
 {
     const struct loops *loops = s->route->loops;
@@ -48,22 +62,21 @@ static void place(struct sorter *s, block_id block)
     for_each_id (to, successors_of(s->f, block)) {
         block_id entered = entered_by(loops, block, to);
         if (entered != NONE && --s->edges_missing[entered] == 0)
-            heap_push(s->arena, &s->ready[level_of(loops, entered) + 1], entered);
+            heap_push(s->arena, &s->ready[level_of(loops, entered) + 1], rank_of(s, block, entered));
     }
 }
 
-static block_id take_ready(struct sorter *s, loop_id level, block_id wanted)
+static block_id *find_last_below(struct arena *arena, const struct function *f,
+                                 const struct dominators *tree)
 {
-    const stop_id *placed = s->route->block_stop;
-    if (wanted != NONE && placed[wanted] == NONE && !s->edges_missing[wanted] &&
-        level_of(s->route->loops, wanted) == level)
-        return wanted;
-    for (key_heap *ready = &s->ready[level + 1]; ready->count;) {
-        block_id block = (block_id)heap_pop(ready);
-        if (placed[block] == NONE)
-            return block;
+    block_id *last = arena_raw(arena, block_id, f->block_count);
+    for_each_block (block, f)
+        last[block] = block;
+    for (uint32_t at = f->block_count; at-- > 1;) {
+        block_id block = f->order[at];
+        last[tree->parent[block]] = MAX(last[tree->parent[block]], last[block]);
     }
-    return NONE;
+    return last;
 }
 
 static bool read_stated(struct arena *arena, const struct function *f, block_id *stated,
@@ -101,7 +114,7 @@ bool order_stops(struct arena *arena, const struct function *f, struct route *ro
         return false;
     route->block_stop = arena_ids(arena, f->block_count);
     route->repeat_stop = arena_ids(arena, loops->count);
-    struct sorter s = {arena, f, route, arena_new(arena, uint32_t, f->block_count),
+    struct sorter s = {arena, f, route, arena_new(arena, uint32_t, f->block_count), stated, find_last_below(arena, f, route->dominators),
                        arena_new(arena, key_heap, loops->count + 1)};
     for_each_block (from, f)
         for_each_id (to, successors_of(f, from))
@@ -111,11 +124,11 @@ bool order_stops(struct arena *arena, const struct function *f, struct route *ro
     for (block_id block = 0; block != NONE;) {
         place(&s, block);
         loop_id level = loops->innermost[block];
-        block_id wanted = stated[block];
-        while ((block = take_ready(&s, level, wanted)) == NONE && level != NONE) {
+        while (!s.ready[level + 1].count && level != NONE) {
             route->repeat_stop[level] = add_stop(&s, loops->items[level].header, true);
             level = loops->items[level].parent;
         }
+        block = s.ready[level + 1].count ? (block_id)heap_pop(&s.ready[level + 1]) : NONE;
     }
     add_stop(&s, NONE, false);
     return true;
