@@ -19,6 +19,7 @@ struct bisector {
     const struct block_graph *g;
     struct arena *arena;
     enum bisection style;
+    uint32_t room; /* a part whose working set is no larger is not cut */
     uint32_t *part, count;
     uint32_t *uses_to_come; /* of each value: after the part; parts are taken in order */
 
@@ -41,6 +42,11 @@ struct bisector {
         for_each_local_result (value, g, node)             \
             (body);                                        \
     } while (0)
+
+static bool cuts_along(const struct bisector *b)
+{
+    return b->style == BISECT_ALONG || b->style == BISECT_LOOSE;
+}
 
 static int32_t net_gain(const struct net *net, unsigned from)
 {
@@ -144,7 +150,11 @@ static void reset_net(struct bisector *b, uint32_t number)
 {
     const struct local_value *value = &b->g->values[number];
     struct net *net = &b->nets[number];
-    float price = value->reload + value->store;
+    /* A shared value that an earlier cut has crossed is in memory already. */
+    bool stored = b->style != BISECT_ALONG && value->node != NONE &&
+                  id_lists_at(&b->g->users, number).count > 1 &&
+                  (b->uses_to_come[number] > 0 || b->side[value->node] == OUTSIDE);
+    float price = value->reload + (stored ? 0 : value->store);
     *net = (struct net){.price = (int32_t)(MIN(price, 1000) * PRICE_UNITS)};
     if (b->style != BISECT_LIVE)
         return;
@@ -184,7 +194,7 @@ static uint32_t between_results(const struct bisector *b, const uint32_t *order)
 static int32_t cut(struct bisector *b, uint32_t *order)
 {
     const struct block_graph *g = b->g;
-    b->size[FIRST] = b->style == BISECT_ALONG ? between_results(b, order) : b->count / 2;
+    b->size[FIRST] = cuts_along(b) ? between_results(b, order) : b->count / 2;
     b->size[SECOND] = b->count - b->size[FIRST];
     for (uint32_t at = 0; at < b->count; at++) {
         b->side[order[at]] = at >= b->size[FIRST];
@@ -198,7 +208,7 @@ static int32_t cut(struct bisector *b, uint32_t *order)
         for_each_id (other, id_lists_at(side == FIRST ? &g->later : &g->earlier, node))
             b->blockers[node] += b->side[other] == side;
     }
-    for (int32_t pass = 0, gain = 1; b->style != BISECT_ALONG && pass < MOST_PASSES && gain; pass++)
+    for (int32_t pass = 0, gain = 1; !cuts_along(b) && pass < MOST_PASSES && gain; pass++)
         price -= gain = refine(b);
     uint32_t next[] = {0, b->size[FIRST]};
     for (uint32_t at = 0; at < b->count; at++)
@@ -321,14 +331,13 @@ static void bisect(struct bisector *b, uint32_t *order, uint32_t count)
         return;
     b->part = order;
     b->count = count;
-    if (working_set(b) <= b->g->regs && b->style != BISECT_LIVE) {
+    if (working_set(b) <= b->room && b->style != BISECT_LIVE) {
         close_part(b);
         return;
     }
     int32_t least = INT32_MAX;
     uint32_t first_half = 0;
-    for (enum seed seed = b->style == BISECT_ALONG ? BY_RESULTS : AS_IT_IS; seed < SEED_COUNT;
-         seed++) {
+    for (enum seed seed = cuts_along(b) ? BY_RESULTS : AS_IT_IS; seed < SEED_COUNT; seed++) {
         make_seed(b, seed, b->trial);
         int32_t price = cut(b, b->trial);
         if (price < least) {
@@ -352,6 +361,7 @@ void order_by_bisection(const struct block_graph *g, uint32_t *order, enum bisec
         .g = g,
         .arena = &arena,
         .style = style,
+        .room = g->regs + (style == BISECT_LOOSE ? g->regs / 4 : 0),
         .roots = arena_raw(&arena, uint64_t, count),
         .uses_in_part = arena_raw(&arena, uint32_t, g->value_count),
         .uses_seen = arena_raw(&arena, uint32_t, g->value_count),

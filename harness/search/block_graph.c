@@ -33,8 +33,8 @@ static uint32_t local_number(struct builder *b, value_id value, uint32_t node)
 static void note_use_after(struct builder *b, value_id value, uint32_t distance)
 {
     uint32_t number = local_number(b, value, NONE);
-    b->values.items[number].after =
-        MIN(b->values.items[number].after, MIN(distance, (uint32_t)INT32_MAX));
+    struct local_value *local = &b->values.items[number];
+    local->after = MIN(local->after, MIN(distance, (uint32_t)INT32_MAX));
 }
 
 static void find_uses_after(struct builder *b, block_id block)
@@ -78,7 +78,10 @@ struct block_graph block_graph_new(struct arena *arena, const struct graph_sourc
     const struct function *f = source->f;
     instruction_id first = f->blocks[block].first_non_phi;
     uint32_t count = f->blocks[block].terminator - first;
-    struct builder b = {.arena = arena, .source = source};
+    struct builder b = {
+        .arena = arena,
+        .source = source,
+        .values = {.items = arena_raw(arena, struct local_value, count), .capacity = count}};
     struct block_graph g = {.node_count = count,
                             .regs = source->problem->regs,
                             .first_result = arena_raw(arena, uint32_t, count + 1),

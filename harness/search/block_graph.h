@@ -52,7 +52,8 @@ double order_cost(const struct block_graph *g, const uint32_t *order);
 void order_on_demand(const struct block_graph *g, uint32_t *order, bool from_roots, bool eager);
 
 enum bisection {
-    BISECT_ALONG,   /* as the next, but never just at some place in the present order */
+    BISECT_ALONG,   /* cuts only between whole results, and prices every cut value in full */
+    BISECT_LOOSE,   /* also between results, and leaves parts that are a little too large */
     BISECT_TOUCHED, /* a cut counts the values that both of its sides touch */
     BISECT_LIVE,    /* a cut counts all that is live across it */
     BISECTION_COUNT

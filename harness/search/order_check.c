@@ -64,14 +64,15 @@ static bool same_value(const struct function *f, const struct function *g, const
                        value_id old, value_id now)
 {
     instruction_id i = g->values[now].definition, was = sources[i],
-                   split = f->values[old].definition;
-    if (words_written(g, i) == words_written(f, was))
-        return old - f->instructions[was].first_result == now - g->instructions[i].first_result;
-    if (f->instructions[split].opcode != OP_SPLIT || uses_of(f, split).count != 1 ||
-        uses_of(f, split).items[0] != f->instructions[was].first_result)
+                   definition = f->values[old].definition;
+    if (definition == was)
+        return words_written(g, i) == words_written(f, was) &&
+               old - f->instructions[was].first_result == now - g->instructions[i].first_result;
+    if (f->instructions[definition].opcode != OP_SPLIT || uses_of(f, definition).count != 1 ||
+        uses_of(f, definition).items[0] != f->instructions[was].first_result)
         return false;
     uint32_t words_before = 0;
-    for (value_id part = f->instructions[split].first_result; part < old; part++)
+    for (value_id part = f->instructions[definition].first_result; part < old; part++)
         words_before += width_of(f, part);
     return width_of(f, old) == width_of(g, now) &&
            words_before * operand_bits(&f->attributes[was]) ==

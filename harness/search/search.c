@@ -68,11 +68,8 @@ static double added_work(const struct search *s, struct candidate *c)
     return added;
 }
 
-/* Takes over the candidate, and returns whether it is the new best. */
-static bool consider(struct search *s, struct candidate *c)
+static void judge(const struct search *s, struct candidate *c)
 {
-    if (!c)
-        return false;
     const struct search_problem *problem = s->problem;
     struct request request = {.function = c->f,
                               .analyses = c->analyses,
@@ -87,7 +84,15 @@ static bool consider(struct search *s, struct candidate *c)
         c->total = c->added + plan_count(c->f, &c->answer.plan, get_home_slots(c->analyses),
                                          &problem->prices, NULL)
                                   .cost;
-    bool better = !s->best || c->total < s->best->total;
+}
+
+/* Takes over the candidate, and returns whether it is the new best. */
+static bool consider(struct search *s, struct candidate *c)
+{
+    if (!c)
+        return false;
+    judge(s, c);
+    bool better = c->total < s->best->total;
     candidate_free(better ? s->best : c);
     if (better)
         s->best = c;
@@ -117,7 +122,7 @@ static bool still_spills(const struct search *s)
     return s->best->total > s->best->added && s->best->total < INFINITY;
 }
 
-static struct candidate *unchanged(const struct search *s)
+NEVER_NULL static struct candidate *unchanged(const struct search *s)
 {
     struct origins origins = {0};
     struct function *f = draft_finish_pass(draft_from(s->input), &origins);
@@ -177,7 +182,8 @@ static bool try_recomputing(struct search *s, uint32_t sharers)
 
 static void explore(struct search *s)
 {
-    consider(s, unchanged(s));
+    s->best = unchanged(s);
+    judge(s, s->best);
     try_orders(s);
     if (still_spills(s)) {
         struct arena arena = {0};

@@ -105,6 +105,7 @@ TEST(a_value_is_loaded_again_only_while_its_memory_is_the_same)
         {"%b = load 0 space=shared", "store 0, %x space=shared", 2},
         {"%b = load 0 space=shared", "barrier", 2},
         {"%b = load 0 space=shared access=volatile", "store 0, %x", 2},
+        {"%w = load 0 space=shared\n%b = split %w", "store 0, %x", 1},
         {"%b = load 0 binding=1", "store 0, %x", 2},
         {"%w:2 = load 0 binding=1 access=readonly\n%a, %b = split %w\nstore 8, %a", "barrier", 1},
     };
