@@ -60,6 +60,7 @@
     X(SCALAR_MOVES, scalar_moves, INT, "instructions", "scalar moves and swaps after assignment") \
     X(SCALAR_REGS_USED, scalar_regs_used, INT, "registers",                                       \
       "scalar registers that the assignment uses")                                                \
+    X(SCHEDULE_NS, schedule_ns, INT, "ns", "CPU time of one run of the schedule")                 \
     X(ANALYSIS_NS, analysis_ns, INT, "ns",                                                        \
       "CPU time of the shared analyses that the strategy needs")                                  \
     X(STRATEGY_NS, strategy_ns, INT, "ns", "CPU time of the strategy")                            \

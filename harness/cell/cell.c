@@ -196,8 +196,9 @@ bool cell_check(struct arena *arena, const struct prepared *prepared,
 static bool verify(struct pipeline *pipeline, struct cell *cell)
 {
     const struct profile *profile = pipeline_profile(pipeline, SEEDS_MEASURING);
-    return (cell->prepared->wave ? verify_wave(profile, pipeline_imported(pipeline), &cell->code, &cell->why)
-                                 : verify_machine(profile, cell->machine, &cell->why)) ||
+    return (cell->prepared->wave
+                ? verify_wave(profile, pipeline_imported(pipeline), &cell->code, &cell->why)
+                : verify_machine(profile, cell->machine, &cell->why)) ||
            fail(&cell->why, "the allocated code differs from its input: %s", cell->why.message);
 }
 

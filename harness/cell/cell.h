@@ -40,7 +40,8 @@ bool cell_measure(struct arena *arena, struct pipeline *pipeline,
 struct demand {
     const uint32_t *before, *after;
 };
-struct demand spilling_demand(struct arena *arena, const struct cell *cell, enum register_class file);
+struct demand spilling_demand(struct arena *arena, const struct cell *cell,
+                              enum register_class file);
 
 /* For plans from elsewhere, which `cell` holds in its answers: checks and counts them as
  * cell_measure does. `lines` has those of each register file. */

@@ -11,7 +11,8 @@ static void add_linear_phis(const struct function *f, uint32_t *pressure)
     }
 }
 
-struct demand spilling_demand(struct arena *arena, const struct cell *cell, enum register_class file)
+struct demand spilling_demand(struct arena *arena, const struct cell *cell,
+                              enum register_class file)
 {
     bool scalar = file == REGISTER_SCALAR;
     const struct spilling *spilling = scalar ? &cell->scalar : &cell->vector;

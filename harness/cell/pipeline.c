@@ -5,6 +5,7 @@
 #include "ir/passes/lower.h"
 #include "ir/passes/schedule.h"
 #include "ir/sir.h"
+#include "util/clock.h"
 
 #include <string.h>
 
@@ -131,7 +132,10 @@ static bool derive(struct pipeline *pipeline, struct stage *stage, struct error 
     const struct configuration *key = &stage->key;
     if (key->split_wide) {
         stage->owned = narrow_values(whole_function(from));
-    } else if (from->wave && key->schedule == SCHEDULE_PRESSURE) {
+        return true;
+    }
+    uint64_t start = cpu_ns();
+    if (from->wave && key->schedule == SCHEDULE_PRESSURE) {
         stage->owned = schedule_for_vectors(from->unscheduled, key->target);
     } else if (key->schedule == SCHEDULE_PRESSURE) {
         stage->owned = schedule_for_pressure(from->function);
@@ -146,6 +150,7 @@ static bool derive(struct pipeline *pipeline, struct stage *stage, struct error 
     } else {
         return fail(error, "the search schedule depends on k: give --regs");
     }
+    stage->prepared.schedule_ns = cpu_ns() - start;
     return true;
 }
 

@@ -13,9 +13,10 @@ struct pipeline;
 struct prepared {
     const struct function *unscheduled; /* lowered, with frequencies; it has the same blocks */
     const struct function *scheduled;
-    const struct function *function;    /* on a target with two files, the vector function */
+    const struct function *function; /* on a target with two files, the vector function */
     struct analyses *analyses;
     double schedule_cost;
+    uint64_t schedule_ns;
     uint32_t least_regs;  /* below it a cell is infeasible */
     bool profile_missing; /* a profile was asked for, but no run ended, so the estimate stands */
     /* Only on a target with two files. */

@@ -21,6 +21,7 @@ static void record_plan(const struct cell *cell, double *metrics)
     metrics[METRIC_PRESSURE_AFTER] = spilling->residency.peak;
     metrics[METRIC_WAVES] = cell->cycles.occupancy.waves;
     metrics[METRIC_CYCLES] = cell->cycles.cycles;
+    metrics[METRIC_SCHEDULE_NS] = (double)cell->prepared->schedule_ns;
     metrics[METRIC_ANALYSIS_NS] = (double)cell->analysis_ns;
     metrics[METRIC_STRATEGY_NS] = (double)cell->strategy_ns;
 }

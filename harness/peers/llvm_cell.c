@@ -25,6 +25,7 @@ static void record_result(const struct llvm_result *result, const struct prices 
     metrics[METRIC_COST] =
         result->weighted_spills * prices->store + result->weighted_fills * prices->load;
     metrics[METRIC_SCHEDULE_COST] = prepared->schedule_cost;
+    metrics[METRIC_SCHEDULE_NS] = (double)prepared->schedule_ns;
     metrics[METRIC_PRESSURE_BEFORE] = get_pressure(prepared->analyses)->peak;
     metrics[METRIC_ANALYSIS_NS] = (double)result->liveness_ns;
     metrics[METRIC_STRATEGY_NS] = (double)result->allocator_ns;

@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 CASES = ROOT / "tests" / "cases"
 STRAIGHT = CASES / "straight-line.sir"
-NOT_COMPARED = {"id", "run", "analysis_ns", "strategy_ns", "assign_ns"}
+NOT_COMPARED = {"id", "run", "schedule_ns", "analysis_ns", "strategy_ns", "assign_ns"}
 
 
 def query(database, sql, *parameters):
