@@ -20,7 +20,8 @@
     X(SUBGROUP, "subgroup") \
     X(BRANCH, "branch")     \
     X(SCALAR, "scalar")     \
-    X(LANE, "lane")
+    X(LANE, "lane")         \
+    X(DIVIDE, "divide")
 
 enum opcode_class {
 #define X(id, name) CLASS_##id,

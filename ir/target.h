@@ -42,9 +42,12 @@ struct target {
     uint32_t lanes;        /* threads in a wave */
     uint32_t simds;        /* groups of waves in a core, over which a workgroup is spread */
     uint32_t shared_bytes; /* of a core; 0 where it sets no limit */
+    uint32_t merged_bytes; /* for merge_accesses; 0 where accesses stay as they are */
 
     struct prices prices;
     struct frequency_model frequency_model; /* without hints */
+    double
+        side_share; /* how often a wave runs each side of a divergent branch that leaves no loop */
 
     uint32_t unit_count;
     const char *units[MAX_UNITS];

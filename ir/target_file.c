@@ -72,6 +72,13 @@ READER(read_price)
     return figure(value, 0, field_of(reading, key), error);
 }
 
+READER(read_share)
+{
+    double *share = field_of(reading, key);
+    return (parse_real(value, share) && *share >= 0.5 && *share <= 1) ||
+           fail(error, "'%s' is not a number from 0.5 to 1", value);
+}
+
 READER(read_switch)
 {
     static const char *const answers[] = {"no", "yes", "false", "true", "0", "1"};
@@ -166,11 +173,17 @@ static const struct key keys[] = {
     {"lanes", "core", read_count, AT(target.lanes), 1, 1024},
     {"simds", "core", read_count, AT(target.simds), 1, 1024},
     {"shared_bytes", "core", read_count, AT(target.shared_bytes), 0, 1 << 30},
+    {"merged_bytes", "core", read_count, AT(target.merged_bytes), 0, 64},
     {"store", "prices", read_price, AT(target.prices.store), 0, 0},
     {"load", "prices", read_price, AT(target.prices.load), 0, 0},
     {"remat_const", "prices", read_price, AT(target.prices.remat_const), 0, 0},
     {"remat_other", "prices", read_price, AT(target.prices.remat_other), 0, 0},
     {"loop_weights", "frequency", read_weights, 0, 0, 0},
+    {"side_share", "frequency", read_share, AT(target.side_share), 0, 0},
+    {"counted_trips", "frequency", read_count, AT(target.frequency_model.counted_trips), 0,
+     1 << 30},
+    {"counted_instructions", "frequency", read_count,
+     AT(target.frequency_model.counted_instructions), 0, 1 << 30},
 };
 
 /* The line on which one file gives each key, and after those each class's timing; or 0. */

@@ -61,7 +61,9 @@ static void gather_figures(struct calibration *c, const struct driver_report **r
 {
     static const uint32_t counterparts[DRIVER_FIGURE_COUNT] = {
         [DRIVER_VECTOR_DEMAND] = METRIC_PRESSURE_AFTER,
-        [DRIVER_SCALAR_DEMAND] = METRIC_PRESSURE_AFTER,
+        [DRIVER_SCALAR_DEMAND] = METRIC_SCALAR_PRESSURE_AFTER,
+        [DRIVER_VECTOR_SPILLS] = METRIC_SPILLS,
+        [DRIVER_SCALAR_SPILLS] = METRIC_SCALAR_SPILLS,
         [DRIVER_WAVES] = METRIC_WAVES,
         [DRIVER_CYCLES] = METRIC_CYCLES,
     };

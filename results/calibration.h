@@ -5,8 +5,9 @@
 #include "results/driver.h"
 #include "results/selection.h"
 
-#define CALIBRATION_FIGURES \
-    (BIT(FIGURE_OF_DRIVER) | BIT(METRIC_PRESSURE_AFTER) | BIT(METRIC_WAVES) | BIT(METRIC_CYCLES))
+#define CALIBRATION_FIGURES                                                                   \
+    (BIT(FIGURE_OF_DRIVER) | BIT(METRIC_PRESSURE_AFTER) | BIT(METRIC_SCALAR_PRESSURE_AFTER) | \
+     BIT(METRIC_SPILLS) | BIT(METRIC_SCALAR_SPILLS) | BIT(METRIC_WAVES) | BIT(METRIC_CYCLES))
 
 /* The arrays have an entry for each of the selection's shaders. */
 struct calibration {

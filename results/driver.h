@@ -8,6 +8,8 @@
 enum driver_figure {
     DRIVER_VECTOR_DEMAND,
     DRIVER_SCALAR_DEMAND,
+    DRIVER_VECTOR_SPILLS,
+    DRIVER_SCALAR_SPILLS,
     DRIVER_WAVES,
     DRIVER_CYCLES, /* of one wave */
     DRIVER_FIGURE_COUNT
@@ -15,12 +17,13 @@ enum driver_figure {
 
 struct driver_report {
     row_id function_id;
-    const char *target;      /* the one whose hardware it compiled for */
-    const char *key;         /* a hash of all that decides the statistics; NULL for a failure */
-    const char *driver;      /* its name, version and device */
-    const char *statistics;  /* a JSON object, under the driver's own names; NULL for a failure */
-    const char *message;     /* of a failure */
-    uint32_t threads, waves; /* of a workgroup; only stored */
+    const char *target;     /* the one whose hardware it compiled for */
+    const char *key;        /* a hash of all that decides the statistics; NULL for a failure */
+    const char *driver;     /* its name, version and device */
+    const char *statistics; /* a JSON object, under the driver's own names; NULL for a failure */
+    const char *message;    /* of a failure */
+    /* Only stored: a workgroup's threads, a wave's lanes, and the device's fewest lanes. */
+    uint32_t threads, lanes, least_lanes;
     double figures[DRIVER_FIGURE_COUNT]; /* only read; NAN where there is none */
 };
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { HEADER_WORDS = 5, BOUND_WORD = 3 };
+enum { BOUND_WORD = 3 };
 
 static void note_decoration(struct arena *arena, struct module *module, struct spirv_instruction in)
 {
@@ -19,7 +19,7 @@ bool module_read(struct arena *arena, struct bytes bytes, struct module *module,
                  struct error *error)
 {
     size_t count = bytes.size / 4;
-    if (count < HEADER_WORDS || bytes.size % 4 != 0)
+    if (count < SPIRV_HEADER_WORDS || bytes.size % 4 != 0)
         return fail(error, "the SPIR-V module is cut off after %zu bytes", bytes.size);
     uint32_t *words = arena_copy(arena, bytes.data, bytes.size);
     if (words[0] == __builtin_bswap32(SpvMagicNumber))
@@ -30,8 +30,9 @@ bool module_read(struct arena *arena, struct bytes bytes, struct module *module,
     if (words[BOUND_WORD] > MAX_SPIRV_IDS)
         return fail(error, "the module has more than %d ids", MAX_SPIRV_IDS);
 
-    *module = (struct module){.bound = words[BOUND_WORD], .decoration_keys.arena = arena};
-    for (size_t at = HEADER_WORDS; at < count;) {
+    *module = (struct module){
+        .header = words, .bound = words[BOUND_WORD], .decoration_keys.arena = arena};
+    for (size_t at = SPIRV_HEADER_WORDS; at < count;) {
         struct spirv_instruction in = {words[at] & SpvOpCodeMask, words[at] >> SpvWordCountShift,
                                        words + at};
         if (in.count == 0)

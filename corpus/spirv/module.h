@@ -10,6 +10,7 @@
 
 /* The specification's own limit. */
 enum { MAX_SPIRV_IDS = 4194303 };
+enum { SPIRV_HEADER_WORDS = 5 };
 
 struct spirv_instruction {
     uint32_t opcode;
@@ -18,6 +19,7 @@ struct spirv_instruction {
 };
 
 struct module {
+    const uint32_t *header;
     uint32_t bound; /* all ids are below it */
     ARRAY(struct spirv_instruction) instructions;
     struct interner decoration_keys;

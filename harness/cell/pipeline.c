@@ -3,6 +3,7 @@
 #include "harness/cell/two_file_schedules.h"
 #include "harness/peers/narrow.h"
 #include "ir/passes/lower.h"
+#include "ir/passes/merge_accesses.h"
 #include "ir/passes/schedule.h"
 #include "ir/sir.h"
 #include "util/clock.h"
@@ -109,13 +110,17 @@ static void set_frequencies(struct pipeline *pipeline, struct stage *stage)
 
 static bool lower(struct pipeline *pipeline, struct stage *stage, struct error *error)
 {
-    stage->owned = lower_for_target(pipeline->imported, stage->key.target, error);
+    uint32_t bytes = stage->key.target->merged_bytes;
+    struct function *merged = bytes ? merge_accesses(pipeline->imported, bytes) : NULL;
+    stage->owned = lower_for_target(merged ? merged : pipeline->imported, stage->key.target, error);
+    function_free(merged);
     if (!stage->owned)
         return false;
     set_frequencies(pipeline, stage);
     stage->prepared.unscheduled = stage->owned;
     bool profiled = stage->key.frequency == FREQUENCY_PROFILE && !stage->prepared.profile_missing;
-    return !has_two_files(stage->key.target) || follow_wave(stage->owned, profiled, error);
+    return !has_two_files(stage->key.target) ||
+           follow_wave(stage->owned, profiled, stage->key.target->side_share, error);
 }
 
 /* Wide values are split last, because no schedule moves what that leaves. */

@@ -69,7 +69,7 @@ static void record_execution(struct arena *arena, const struct cell *cell,
     const struct wave *wave = cell->prepared->wave;
     const double *runs = profile->block_counts;
     if (wave)
-        runs = wave_frequencies(arena, &wave->route, wave->whole, runs);
+        runs = wave_frequencies(arena, &wave->route, wave->whole, runs, 1);
     struct plan_counts counts =
         plan_count(allocation->function, allocation->plan, allocation->home_slot, prices, runs);
     metrics[METRIC_EXECUTED_SPILLS] = counts.weighted_spills;

@@ -8,14 +8,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DEFAULT_TARGET "generic"
+#define DEFAULT_TARGET "amd-rdna2-wave64"
 
 enum { DRIVER_SECONDS = 300 };
 
 static const struct flag flags[] = {
     {"target", 't', "T", "an amd-* target, or FILE.ini with --family (" DEFAULT_TARGET ")"},
     {"family", 0, "CHIP", "the chip, as RADV_FORCE_FAMILY names it (by the target)"},
-    {"schedule", 0, "S", "the order of our instructions (pressure)"},
+    {"schedule", 0, "S", "the order of our instructions (source)"},
     {"define", 'D', "NAME[=VALUE]", "define a macro for GLSL"},
     {"include", 'I', "FOLDER", "search a folder for #include"},
     {"constant", 0, "ID=VALUE", "set a specialization constant"},
@@ -33,6 +33,7 @@ static const struct study_setting defaults[] = {
     {"strategy", .value = "braun-hack"},
     {"regs", .value = "256"},
     {"stage", .value = "comp"},
+    {"schedule", .value = "source"},
     {"execute", .value = "off"},
 };
 

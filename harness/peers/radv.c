@@ -2,6 +2,7 @@
 
 #include "harness/cell/digest.h"
 #include "harness/peers/vulkan/device.h"
+#include "harness/peers/vulkan/hints.h"
 #include "harness/workers/child.h"
 #include "harness/workers/pool.h"
 #include "harness/workers/wire.h"
@@ -47,6 +48,7 @@ static void identify_in_worker(void *context, struct step_of_task at, struct byt
     bool opened = open_driver(s, &error);
     wire_put_text(reply, opened ? s->vulkan.driver : NULL);
     wire_put_text(reply, opened ? NULL : error.message);
+    wire_put(reply, &s->vulkan.least_lanes, sizeof s->vulkan.least_lanes);
 }
 
 static bool accept_identity(void *context, struct arena *arena, struct step_of_task at,
@@ -54,10 +56,13 @@ static bool accept_identity(void *context, struct arena *arena, struct step_of_t
 {
     (void)arena, (void)at;
     struct radv_survey *survey = ((struct surveyor *)context)->survey;
-    const char *driver = wire_take_text(&reply);
+    const char *driver = wire_take_text(&reply), *why = wire_take_text(&reply);
     if (!driver)
-        return fail(error, "RADV does not start: %s. It is in Debian's mesa-vulkan-drivers",
-                    wire_take_text(&reply));
+        return fail(error, "RADV does not start: %s. It is in Debian's mesa-vulkan-drivers", why);
+    wire_take_into(&reply, &survey->least_lanes, sizeof survey->least_lanes);
+    if (survey->lanes != 64 && survey->lanes != survey->least_lanes)
+        return fail(error, "%s has no waves of %u lanes, which the target has", survey->family,
+                    survey->lanes);
     survey->driver = arena_printf(survey->arena, "%s, %u lanes", driver, survey->lanes);
     /* These change the code, so they belong to the version. */
     static const char *const switches[] = {"RADV_DEBUG", "RADV_PERFTEST", "ACO_DEBUG"};
@@ -153,7 +158,8 @@ static bool ask_driver(struct arena *arena, struct surveyor *s, const char *name
     if (!shader.module.size)
         return fail_at(error, name, 0, "a driver needs SPIR-V or GLSL, and this is .sir");
     struct vulkan_layout layout;
-    if (!layout_of_module(arena, shader.module, &layout, error))
+    if (!drop_hints(arena, &shader.module, error) ||
+        !layout_of_module(arena, shader.module, &layout, error))
         return fail_at(error, name, 0, "%s", error->message);
     struct compute_pipeline pipeline = {.module = shader.module,
                                         .entry = shader.entry,
@@ -194,7 +200,6 @@ static bool count_threads(struct arena *arena, struct surveyor *s, struct driver
     if (!f)
         return false;
     report->threads = MAX(f->about.workgroup_x * f->about.workgroup_y * f->about.workgroup_z, 1);
-    report->waves = (report->threads - 1) / s->survey->lanes + 1;
     function_free(f);
     return true;
 }
@@ -206,6 +211,8 @@ static bool keep_report(struct arena *arena, struct surveyor *s, uint32_t task,
     report.function_id = s->shaders.items[task].function_id;
     report.target = survey->target;
     report.driver = survey->driver;
+    report.lanes = survey->lanes;
+    report.least_lanes = survey->least_lanes;
     survey->failed += !report.statistics;
     progress_step(&survey->progress);
     return count_threads(arena, s, &report, error) &&

@@ -19,6 +19,7 @@ struct radv_survey {
 
     /* Filled by radv_identify. */
     const char *driver;
+    uint32_t least_lanes;
     /* Filled by radv_survey. */
     uint32_t compiled, found, failed;
 };

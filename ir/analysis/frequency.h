@@ -16,9 +16,13 @@ struct frequency_model {
     double loop_weights[4];
     const struct trip_hint *hints;
     uint32_t hint_count;
+    /* Unless `counted_trips` is 0, only loops that a compiler would unroll keep their counts:
+     * those with at most this many constant trips, that come to at most
+     * this many instructions, and whose inner loops are such loops too. */
+    uint32_t counted_trips, counted_instructions;
 };
 
-#define GENERIC_FREQUENCY_MODEL ((struct frequency_model){{10, 10, 10, 10}, NULL, 0})
+#define GENERIC_FREQUENCY_MODEL ((struct frequency_model){.loop_weights = {10, 10, 10, 10}})
 
 enum trip_source { TRIPS_GUESSED, TRIPS_CONSTANT, TRIPS_SUPPLIED };
 

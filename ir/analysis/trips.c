@@ -6,6 +6,8 @@
 #include "ir/analysis/dominators.h"
 #include "ir/evaluate.h"
 
+#include <math.h>
+
 enum { EXPRESSION_DEPTH = 4, TRIPS_RUN = 1024 };
 
 struct counter {
@@ -172,9 +174,10 @@ static bool on_every_trip(const struct function *f, const struct dominators *tre
     return true;
 }
 
+/* A guess lacks its weight, which depends on the loops around it. */
 static struct trips trips_of(const struct function *f, const struct dominators *tree,
                              const struct loops *loops, loop_id loop,
-                             const struct frequency_model *model)
+                             const struct frequency_model *model, bool *tests_first)
 {
     const struct trip_hint *hint = hint_at(f, model, loops->items[loop].header);
     uint64_t least = 0;
@@ -194,22 +197,45 @@ static struct trips trips_of(const struct function *f, const struct dominators *
             least = tests;
     }
     /* A test ahead of the body runs once more than the body. */
-    double last_test = exits && !exits_last;
+    *tests_first = exits && !exits_last;
     if (hint)
-        return (struct trips){MAX(hint->trips + last_test, 1), TRIPS_SUPPLIED};
-    if (least)
-        return (struct trips){(double)least, TRIPS_CONSTANT};
-    double weight =
-        model->loop_weights[MIN(loops->items[loop].depth, COUNT_OF(model->loop_weights)) - 1];
-    return (struct trips){MAX(weight + last_test, 1), TRIPS_GUESSED};
+        return (struct trips){MAX(hint->trips + *tests_first, 1), TRIPS_SUPPLIED};
+    return (struct trips){(double)least, least ? TRIPS_CONSTANT : TRIPS_GUESSED};
+}
+
+/* Inner loops come first, as they add their unrolled size to the loop around them. */
+static void forget_long_counts(struct arena *arena, const struct function *f,
+                               const struct loops *loops, const struct frequency_model *model,
+                               const bool *tests_first, struct trips *trips)
+{
+    double *size = arena_new(arena, double, loops->count);
+    for (loop_id loop = loops->count; loop-- > 0;) {
+        for_each_id (block, id_lists_at(&loops->own_blocks, loop))
+            size[loop] += f->blocks[block].terminator - f->blocks[block].first_non_phi;
+        double count = trips[loop].header_runs - tests_first[loop];
+        bool counted = trips[loop].source == TRIPS_CONSTANT && count <= model->counted_trips &&
+                       count * size[loop] <= model->counted_instructions;
+        if (!counted)
+            trips[loop].source = TRIPS_GUESSED;
+        if (loops->items[loop].parent != NONE)
+            size[loops->items[loop].parent] += counted ? count * size[loop] : INFINITY;
+    }
 }
 
 const struct trips *find_trips(struct arena *arena, const struct function *f,
                                const struct loops *loops, const struct frequency_model *model)
 {
     struct trips *trips = arena_raw(arena, struct trips, loops->count);
+    bool *tests_first = arena_raw(arena, bool, loops->count);
     const struct dominators *tree = loops->count ? find_dominators(arena, f) : NULL;
     for (loop_id loop = 0; loop < loops->count; loop++)
-        trips[loop] = trips_of(f, tree, loops, loop, model);
+        trips[loop] = trips_of(f, tree, loops, loop, model, &tests_first[loop]);
+    if (model->counted_trips)
+        forget_long_counts(arena, f, loops, model, tests_first, trips);
+    for (loop_id loop = 0; loop < loops->count; loop++) {
+        size_t level = MIN(loops->items[loop].depth, COUNT_OF(model->loop_weights)) - 1;
+        if (trips[loop].source == TRIPS_GUESSED)
+            trips[loop].header_runs = MAX(model->loop_weights[level] + tests_first[loop], 1);
+    }
     return trips;
 }

@@ -1,8 +1,5 @@
 #include "ir/passes/schedule.h"
 
-/* Accesses keep their order, unless both only read, within each of these. */
-enum stream { DEVICE_MEMORY, SHARED_MEMORY, PRIVATE_MEMORY, OUTPUTS, LANES, STREAM_COUNT };
-
 /* Instructions that may pass one another but not the last fence, and that the next waits for. */
 struct fenced {
     instruction_id fence;
@@ -35,7 +32,7 @@ static void join_stream(struct tracker *t, struct fenced *stream, instruction_id
     stream->fence = i;
 }
 
-static enum stream memory_stream(enum space space)
+enum stream memory_stream(enum space space)
 {
     return space == SPACE_SHARED    ? SHARED_MEMORY
            : space == SPACE_PRIVATE ? PRIVATE_MEMORY

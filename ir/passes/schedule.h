@@ -4,6 +4,11 @@
 
 #include "ir/draft.h"
 
+/* Accesses keep their order, unless both only read, within each of these. */
+enum stream { DEVICE_MEMORY, SHARED_MEMORY, PRIVATE_MEMORY, OUTPUTS, LANES, STREAM_COUNT };
+
+enum stream memory_stream(enum space space);
+
 /* For each instruction, the earlier ones of its block that it must stay behind: the definitions of
  * its operands and those that its effects order it after. The closure of the lists is the whole
  * relation. Phis and terminators keep their places, and are in no list and have none. */
@@ -14,7 +19,7 @@ struct id_lists find_dependences(struct arena *arena, const struct function *f);
 struct function *schedule_for_pressure(const struct function *f);
 
 /* The same as an order: the instruction for each place. */
-instruction_id *pressure_order(struct arena *arena, const struct function *f);
+instruction_id *pressure_order(struct arena *result, const struct function *f);
 
 /* The function in an order that keeps each instruction in its block. `origins` may be NULL. */
 struct function *reorder(const struct function *f, const instruction_id *order,

@@ -23,11 +23,11 @@ struct extractor {
     uint32_t room;
 };
 
-static struct table *table_of(const struct extractor *e, const struct attributes *memory)
+/* Whether the access is to a variable that may still be a table. */
+static bool may_be_table(const struct extractor *e, const struct attributes *memory)
 {
-    return memory->space == SPACE_PRIVATE && memory->binding < e->sizes.count
-               ? &e->tables[memory->binding]
-               : NULL;
+    return memory->space == SPACE_PRIVATE && memory->binding < e->sizes.count &&
+           !e->tables[memory->binding].varies;
 }
 
 /* Whether the store agrees with the variable being a table. */
@@ -65,19 +65,19 @@ static struct bytes lay_out(struct extractor *e)
 {
     struct buffer text = {.arena = e->arena};
     struct interner contents = {.arena = e->arena};
-    id_array addresses = {0};
+    uint32_t *addresses = arena_ids(e->arena, e->sizes.count); /* of each content */
     for (uint32_t t = 0; t < e->sizes.count; t++) {
         struct table *table = &e->tables[t];
         table->varies |= !table->stored;
         if (table->varies)
             continue;
         uint32_t number = intern(&contents, table->words, sizeof *table->words * e->sizes.items[t]);
-        if (number == addresses.count) {
-            array_push(e->arena, &addresses, (uint32_t)(text.size / DIGITS * 4));
+        if (addresses[number] == NONE) {
+            addresses[number] = (uint32_t)(text.size / DIGITS * 4);
             for (uint32_t w = 0; w < e->sizes.items[t]; w++)
                 buffer_printf(&text, "%08x", table->words[w]);
         }
-        table->address = addresses.items[number];
+        table->address = addresses[number];
     }
     return buffer_bytes(&text);
 }
@@ -88,13 +88,12 @@ static void redirect_accesses(struct extractor *e, const struct function *f)
         builder_reopen(&e->b, block);
         for_each_instruction (i, f, block) {
             struct attributes *memory = &e->b.draft->instructions.items[i].attributes;
-            const struct table *table = table_of(e, memory);
-            if (table && !table->varies) {
+            if (may_be_table(e, memory)) {
                 if (f->instructions[i].opcode == OP_STORE)
                     continue;
                 memory->space = SPACE_CONSTANT;
+                memory->offset += e->tables[memory->binding].address;
                 memory->binding = 0;
-                memory->offset += table->address;
             }
             builder_keep(&e->b, i);
         }
@@ -113,9 +112,10 @@ struct function *extract_tables(struct function *f, struct ids words)
                           arena_new(&draft->arena, struct table, words.count), MAX_TABLE_WORDS};
     for (instruction_id i = first; i < f->instruction_count; i++) {
         const struct draft_instruction *access = &draft->instructions.items[i];
-        struct table *table = table_of(&e, &access->attributes);
-        if (table && !table->varies && access->opcode != OP_LOAD)
-            table->varies = access->opcode != OP_STORE || !record_store(&e, table, access);
+        if (access->opcode == OP_LOAD || !may_be_table(&e, &access->attributes))
+            continue;
+        struct table *table = &e.tables[access->attributes.binding];
+        table->varies = access->opcode != OP_STORE || !record_store(&e, table, access);
     }
     struct bytes text = lay_out(&e);
     if (text.size > 0)

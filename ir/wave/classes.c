@@ -12,7 +12,7 @@ bool needs_vector_unit(const struct function *f, instruction_id i, const struct 
     const struct opcode_info *info = &opcode_table[opcode_at(f, i)];
     bool floating = info->flags & OPCODE_FLOAT_OPERANDS || info->opcode_class == CLASS_FLOAT ||
                     info->opcode_class == CLASS_CONVERT;
-    return info->opcode_class == CLASS_TEXTURE || (floating && !target->scalar_floats);
+    return floating && !target->scalar_floats;
 }
 
 bool reads_vector_only(const struct function *f, instruction_id i, uint32_t n)
@@ -28,8 +28,8 @@ bool reads_vector_only(const struct function *f, instruction_id i, uint32_t n)
     return n == 1 && info->effects & EFFECT_WRITES;
 }
 
-/* Whether its results are scalar only if its operands are. A load or a reduction can take its
- * result from the first lane instead. */
+/* Whether its results are scalar only if its operands are. A load, a texel or a reduction can take
+ * its result from the first lane instead. */
 static bool follows_operands(const struct function *f, instruction_id i)
 {
     const struct opcode_info *info = &opcode_table[opcode_at(f, i)];

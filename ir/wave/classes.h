@@ -15,8 +15,7 @@ static inline bool is_mask(const struct function *f, value_id value)
     return f->values[value].register_class == VALUE_MASK;
 }
 
-/* Whether only the vector unit has the instruction, as it computes with floats or reads an image.
- */
+/* Whether only the vector unit has the instruction, as it computes with floats. */
 bool needs_vector_unit(const struct function *f, instruction_id i, const struct target *target);
 
 /* Of each value: its enum value_class. One that is left unsaid is a vector. NULL where a stated

@@ -7,6 +7,7 @@ struct converter {
     const struct function *f;
     const struct loops *loops;
     const double *of_lane;
+    double side_share;
     double *of_wave, *arriving; /* of each block */
     double *entries;            /* of each loop: how often the wave enters it */
 };
@@ -51,12 +52,14 @@ static void send_on(struct converter *c, block_id block, bool divergent)
         double share = all > 0 ? c->of_lane[to] / all : 1.0 / successors.count;
         if (divergent)
             share = all > 0 && !loops_left(c->loops, block, to) ? staying / all : 1;
+        if (divergent && staying == all)
+            share *= c->side_share;
         c->arriving[to] += share * c->of_wave[block];
     }
 }
 
 const double *wave_frequencies(struct arena *arena, const struct route *route,
-                               const struct function *f, const double *of_lane)
+                               const struct function *f, const double *of_lane, double side_share)
 {
     bool diverges = false;
     for_each_block (block, f)
@@ -66,6 +69,7 @@ const double *wave_frequencies(struct arena *arena, const struct route *route,
     struct converter c = {f,
                           route->loops,
                           of_lane,
+                          side_share,
                           arena_new(arena, double, f->block_count),
                           arena_new(arena, double, f->block_count),
                           arena_new(arena, double, route->loops->count)};
@@ -88,7 +92,7 @@ const double *wave_frequencies(struct arena *arena, const struct route *route,
     return c.of_wave;
 }
 
-bool follow_wave(struct function *f, bool all, struct error *error)
+bool follow_wave(struct function *f, bool all, double side_share, struct error *error)
 {
     struct arena arena = {0};
     struct route route;
@@ -96,7 +100,8 @@ bool follow_wave(struct function *f, bool all, struct error *error)
     double *of_lane = arena_raw(&arena, double, f->block_count);
     for_each_block (block, f)
         of_lane[block] = f->blocks[block].frequency;
-    const double *of_wave = found ? wave_frequencies(&arena, &route, f, of_lane) : of_lane;
+    const double *of_wave =
+        found ? wave_frequencies(&arena, &route, f, of_lane, side_share) : of_lane;
     for_each_block (block, f)
         if (all || !f->blocks[block].frequency_given)
             f->blocks[block].frequency = of_wave[block];

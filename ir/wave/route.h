@@ -80,12 +80,12 @@ bool add_stop_to(struct arena *arena, id_array *rising, stop_id stop);
 /* A copy with `stop` added, unless it is there. */
 id_array with_stop(struct arena *arena, id_array rising, stop_id stop);
 
-/* How often a wave runs each block, from how often a lane does. */
+/* How often a wave runs each block, from how often a lane does. `side_share` is the target's. */
 const double *wave_frequencies(struct arena *arena, const struct route *route,
-                               const struct function *f, const double *of_lane);
+                               const struct function *f, const double *of_lane, double side_share);
 
 /* Turns a lane's frequencies into a wave's. Those that were given stand, unless `all`. Do it before
  * the function is shared. Fails as find_route does. */
-bool follow_wave(struct function *f, bool all, struct error *error);
+bool follow_wave(struct function *f, bool all, double side_share, struct error *error);
 
 #endif

@@ -30,6 +30,11 @@ static enum opcode_class timed_as(const struct function *f, instruction_id i,
     case CLASS_FLOAT:
     case CLASS_CONVERT:
         return is_scalar_arithmetic(f, i, target) ? CLASS_SCALAR : class;
+    case CLASS_SPECIAL: /* A division by a constant is a multiplication and a few shifts. */
+        return opcode >= OP_SDIV && opcode <= OP_UREM &&
+                       operands_of(f, i).items[1].kind == OPERAND_VALUE
+                   ? CLASS_DIVIDE
+                   : class;
     default:
         return class;
     }

@@ -7,9 +7,9 @@ bool store_put_report(struct store *store, row_id run, const struct driver_repor
                       struct error *error)
 {
     sql_begin(store, STORE_WRITE);
-    sql_run(store, embedded("results/store/put_report.sql").data, "itittttuu", report->function_id,
+    sql_run(store, embedded("results/store/put_report.sql").data, "itittttuuu", report->function_id,
             report->target, run, report->key, report->driver, report->statistics, report->message,
-            report->threads, report->waves);
+            report->threads, report->lanes, report->least_lanes);
     return sql_end(store, error);
 }
 
@@ -17,11 +17,11 @@ bool store_get_reports(struct store *store, struct arena *arena, driver_reports 
                        struct error *error)
 {
     sql_begin(store, STORE_READ);
-    sqlite3_stmt *rows =
-        sql_query(store,
-                  "SELECT function_id, target, key, driver, statistics, message, "
-                  "vector_demand, scalar_demand, waves, cycles FROM driver_reports",
-                  "");
+    sqlite3_stmt *rows = sql_query(store,
+                                   "SELECT function_id, target, key, driver, statistics, message, "
+                                   "vector_demand, scalar_demand, vector_spills, scalar_spills, "
+                                   "waves, cycles FROM driver_reports",
+                                   "");
     while (sql_row(store, rows)) {
         struct row row = {rows, arena, 0};
         struct driver_report report = {.function_id = row_integer(&row)};

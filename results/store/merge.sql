@@ -123,7 +123,7 @@ CROSS JOIN text_ids t ON t.old = p.before_id;
 -- Likewise, a driver's figures beat a failure, and otherwise the later run wins.
 INSERT OR REPLACE INTO main.driver_reports
 SELECT f.new, d.target, r.new, d.key, d.driver, d.statistics, d.message,
-    d.vector_demand, d.scalar_demand, d.waves, d.cycles
+    d.vector_demand, d.scalar_demand, d.vector_spills, d.scalar_spills, d.waves, d.cycles
 FROM source.driver_reports d
 CROSS JOIN function_ids f ON f.old = d.function_id
 CROSS JOIN run_ids r ON r.old = d.run_id

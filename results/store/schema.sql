@@ -125,14 +125,15 @@ CREATE TABLE driver_reports(
     target TEXT NOT NULL,
     run_id INT NOT NULL REFERENCES runs,
     key TEXT, driver TEXT NOT NULL, statistics TEXT, message TEXT,
-    vector_demand INT, scalar_demand INT, waves INT, cycles REAL,
+    vector_demand INT, scalar_demand INT, vector_spills INT, scalar_spills INT,
+    waves INT, cycles REAL,
     PRIMARY KEY(function_id, target)
 );
 
 CREATE VIEW radv AS
 SELECT p.name AS shader, i.application, target, driver,
     CASE WHEN statistics IS NULL THEN 'failed' ELSE 'ok' END AS status, r.message,
-    vector_demand, scalar_demand, waves, cycles, statistics
+    vector_demand, scalar_demand, vector_spills, scalar_spills, waves, cycles, statistics
 FROM paths p
 JOIN inputs i ON i.id = p.input_id
 JOIN driver_reports r ON r.function_id = i.function_id;

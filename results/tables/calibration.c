@@ -38,7 +38,7 @@ static void add_row(struct table *table, const struct calibration *c,
     struct arena *arena = table->arena;
     enum driver_figure figure = quantity->figure;
     uint32_t count = shaders.count;
-    if (!count)
+    if (!count || isnan(c->ours[figure][shaders.items[0]]))
         return;
     double *ratios = arena_raw(arena, double, count), *errors = arena_raw(arena, double, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -78,6 +78,19 @@ static void add_agreement(struct document *document, const struct calibration *c
                   "that of the imported instruction count with RADV's. A ratio is ours to RADV's, "
                   "and its error its distance from 1. The model was fitted to the tuning shaders. "
                   "This is agreement with a compiler's estimates, not with hardware.");
+}
+
+static void add_spilling(struct document *document, const struct calibration *c,
+                         enum driver_figure figure, const char *name)
+{
+    uint32_t ours = 0, theirs = 0, both = 0;
+    for_each_id (shader, c->shaders) {
+        ours += c->ours[figure][shader] > 0;
+        theirs += c->theirs[figure][shader] > 0;
+        both += c->ours[figure][shader] > 0 && c->theirs[figure][shader] > 0;
+    }
+    document_note(document, "Shaders that spill %s: %u here, %u in RADV, %u in both.", name, ours,
+                  theirs, both);
 }
 
 static void add_disagreements(struct table *table, const struct calibration *c,
@@ -120,6 +133,8 @@ static bool add_calibration(struct document *document, const struct question *qu
         return false;
     document_heading(document, "Agreement with %s", c.driver);
     add_agreement(document, &c);
+    add_spilling(document, &c, DRIVER_VECTOR_SPILLS, "vectors");
+    add_spilling(document, &c, DRIVER_SCALAR_SPILLS, "scalars");
     document_heading(document, "The greatest disagreements");
     struct table *table = document_table(document, "figure|shader|>ours|>RADV|>ratio");
     add_disagreements(table, &c, &quantities[0]);

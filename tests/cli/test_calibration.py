@@ -30,6 +30,7 @@ def calibrated(spillbench, path, shaders=SHADERS, driver="radv 1"):
             report = {"function_id": function, "target": "generic", "run_id": 1, "driver": driver}
             if registers:
                 report.update(statistics="{}", scalar_demand=9, waves=4)
+                report.update(vector_spills=0, scalar_spills=0)
                 report.update(vector_demand=registers, cycles=cycles)
             else:
                 report.update(message=f"{name}: RADV crashed")

@@ -53,13 +53,27 @@ TEST(a_constant_loop_runs_its_trip_count)
 
 TEST(hints_and_loop_weights_replace_the_guess)
 {
-    struct frequency_model model = {{8, 4, 2, 2}, &(struct trip_hint){7, 100}, 0};
+    struct frequency_model model = {{8, 4, 2, 2}, .hints = &(struct trip_hint){7, 100}};
     expect_under(
         &model,
         "@e\njmp @h\n@h\nbr 0, @g, @x\n@g\nbr 0, @b, @l\n@b\nop\njmp @g\n@l\nop\njmp @h\n@x\nret",
         "h=9 l=8 b=32");
     model.hint_count = 1;
     expect_under(&model, WHILE("op", "op %i", "op %i"), "h=101 b=100");
+}
+
+TEST(a_model_may_count_only_the_loops_that_unroll)
+{
+    struct frequency_model model = {{8, 4, 2, 2}, .counted_trips = 32, .counted_instructions = 64};
+    expect_under(&model, WHILE("const 0", "ult %i, 32", "iadd %i, 1"), "b=32");
+    expect_under(&model, WHILE("const 0", "ult %i, 33", "iadd %i, 1"), "b=8");
+    expect_under(&model, WHILE("const 0", "ult %i, 32", "iadd %i, 1\nop"), "b=8");
+    /* A loop that stays keeps the one around it. */
+    expect_under(&model,
+                 "@e\n%z = const 0\njmp @h\n@h\n%i = phi @e %z, @l %n\n%c = ult %i, 2\n"
+                 "br %c, @b, @x\n@b\njmp @g\n@g\nbr 0, @k, @l\n@k\nop\njmp @g\n"
+                 "@l\n%n = iadd %i, 1\njmp @h\n@x\nret",
+                 "b=8 k=32");
 }
 
 TEST(given_frequencies_decide_the_others)
@@ -77,6 +91,7 @@ int main(void)
         cmocka_unit_test(an_unknown_loop_runs_its_body_ten_times),
         cmocka_unit_test(a_constant_loop_runs_its_trip_count),
         cmocka_unit_test(hints_and_loop_weights_replace_the_guess),
+        cmocka_unit_test(a_model_may_count_only_the_loops_that_unroll),
         cmocka_unit_test(given_frequencies_decide_the_others),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,14 +33,18 @@ static bool choose_device(struct arena *arena, struct vulkan *v, VkDriverId want
                       "list its devices", error))
         return false;
     for (uint32_t i = 0; i < count; i++) {
+        VkPhysicalDeviceSubgroupSizeControlProperties *lanes =
+            VULKAN_INFO(VkPhysicalDeviceSubgroupSizeControlProperties,
+                        PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES, .pNext = NULL);
         VkPhysicalDeviceDriverProperties *driver = VULKAN_INFO(
-            VkPhysicalDeviceDriverProperties, PHYSICAL_DEVICE_DRIVER_PROPERTIES, .pNext = NULL);
+            VkPhysicalDeviceDriverProperties, PHYSICAL_DEVICE_DRIVER_PROPERTIES, .pNext = lanes);
         VkPhysicalDeviceProperties2 *about =
             VULKAN_INFO(VkPhysicalDeviceProperties2, PHYSICAL_DEVICE_PROPERTIES_2, .pNext = driver);
         VULKAN(v, vkGetPhysicalDeviceProperties2)(devices[i], about);
         if (driver->driverID != wanted)
             continue;
         v->physical = devices[i];
+        v->least_lanes = lanes->minSubgroupSize;
         v->push_bytes = about->properties.limits.maxPushConstantsSize;
         v->driver = arena_printf(arena, "%s, %s, %s", driver->driverName, driver->driverInfo,
                                  about->properties.deviceName);

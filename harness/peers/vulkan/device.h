@@ -15,8 +15,9 @@ struct vulkan {
     VkPhysicalDevice physical;
     VkDevice device;
     uint32_t queue_family;
-    uint32_t push_bytes; /* the most push constants */
-    const char *driver;  /* its name and version, and the device's name */
+    uint32_t push_bytes;  /* the most push constants */
+    uint32_t least_lanes; /* of a subgroup */
+    const char *driver;   /* its name and version, and the device's name */
 };
 
 /* One of Vulkan's functions. */
