@@ -4,8 +4,7 @@
 #include <string.h>
 
 /* Fitted, like the steps in pricing.c; docs/strategies/priced.md says to what. */
-static const float FIRST_SCALE = 0.07f, STIFFNESS_PER_PRICE = 8, PRICE_STEP = 0.85f,
-                   MEAN_STEP = 0.3f;
+static const float FIRST_SCALE = 0.1f, STIFFNESS_PER_PRICE = 8, MEAN_STEP = 0.3f;
 
 /* Rows are summed four at a time, in lanes that are the same on every machine. */
 enum { LANES = 4 };
@@ -113,9 +112,17 @@ void market_sweep(struct market *m, float step)
 void market_move_prices(struct market *m)
 {
     for (uint32_t row = 0; row < m->webs->model->rows.count; row++) {
-        float price = m->price[row] + PRICE_STEP * m->stiffness[row] * m->over[row];
+        float price = m->price[row] + m->stiffness[row] * m->over[row];
         m->price[row] = MIN(MAX(price, 0), (float)FORBIDDEN);
         m->mean_price[row] += MEAN_STEP * (m->price[row] - m->mean_price[row]);
+    }
+}
+
+void market_meet_prices(struct market *m, const double *prices)
+{
+    for (uint32_t row = 0; row < m->webs->model->rows.count; row++) {
+        m->price[row] = (m->price[row] + (float)prices[row]) / 2;
+        m->mean_price[row] = (m->mean_price[row] + prices[row]) / 2;
     }
 }
 

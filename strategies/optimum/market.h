@@ -32,6 +32,9 @@ void market_sweep(struct market *market, float step);
 /* Moves each price by its row's overload. */
 void market_move_prices(struct market *market);
 
+/* Moves each price half way to one that was found by other means. */
+void market_meet_prices(struct market *market, const double *prices);
+
 /* Stiffens the rows that are overfull and cuts their webs again. False if there was none. */
 bool market_repair(struct market *market);
 

@@ -90,7 +90,7 @@ static bool run(const struct request *request, struct answer *answer, struct err
 {
     uint64_t start = cpu_ns();
     struct pricing_options first = {
-        request->options[START] == 0 ? 4 : 0, 0, true, true, true, true};
+        request->options[START] == 0 ? 4 : 0, 0, true, true, true, true, true};
     struct pricing pricing;
     if (!run_pricing(request, &first, &pricing, error))
         return false;

@@ -1,4 +1,4 @@
-/* The vertices of a block's network are the boundaries of its rows. Each register is a unit of flow
+/* The vertices of a chain's network are the boundaries of its rows. Each register is a unit of flow
  * from the first to the last, along members or along a row's arc for free registers. The method is
  * successive shortest paths, each from one surplus to the nearest deficit. */
 #include "strategies/optimum/packing.h"
@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { FEWEST_ROWS = 16, VERTEX_BITS = 24, COST_BITS = 36 };
+enum { VERTEX_BITS = 24, COST_BITS = 36 };
 
 struct arc {
     uint32_t tail, head;
@@ -69,15 +69,13 @@ struct packer *packer_new(struct arena *arena, const struct webs *w)
     for (uint32_t first = 0, end = 0; first < row_count; first = end) {
         while (end < row_count && rows[end].chain == rows[first].chain)
             end++;
-        if (end - first < FEWEST_ROWS)
-            continue;
+
         for (uint32_t row = first; row < end; row++)
             network_of[row] = p->networks.count;
         array_push(arena, &p->networks,
                    (struct network){.first_row = first, .row_count = end - first});
     }
-    if (!p->networks.count)
-        return NULL;
+
     uint32_t *keys = arena_raw(arena, uint32_t, w->member_count);
     for (uint32_t i = 0; i < w->member_count; i++) {
         const struct member *member = &w->members[i];

@@ -3,7 +3,7 @@
  * method and the work that it builds on. */
 #include "strategies/optimum/pricing.h"
 
-enum { EFFORT, GAP, PRICES, REPAIR, PACKING, MERGE };
+enum { EFFORT, GAP, PRICES, REPAIR, PACKING, BARGAIN, MERGE };
 
 static const struct strategy_option options[] = {
     [EFFORT] = {"effort", OPTION_REAL, "2",
@@ -13,8 +13,9 @@ static const struct strategy_option options[] = {
     [PRICES] = {"prices", OPTION_CHOICE, "on", "carry prices from sweep to sweep", "off on", 0, 0},
     [REPAIR] = {"repair", OPTION_CHOICE, "on", "stiffen overfull rows before forcing a fit",
                 "off on", 0, 0},
-    [PACKING] = {"packing", OPTION_CHOICE, "on", "choose within long blocks by a minimum-cost flow",
-                 "off on", 0, 0},
+    [PACKING] = {"packing", OPTION_CHOICE, "on", "fill the rows by a minimum-cost flow", "off on",
+                 0, 0},
+    [BARGAIN] = {"bargain", OPTION_CHOICE, "on", "bring cuts and packing to agree", "off on", 0, 0},
     [MERGE] = {"merge", OPTION_CHOICE, "on",
                "keep the best parts of all plans, not the best whole one", "off on", 0, 0},
 };
@@ -23,7 +24,8 @@ static bool run(const struct request *request, struct answer *answer, struct err
 {
     const double *given = request->options;
     struct pricing_options chosen = {given[EFFORT],      given[GAP],          given[PRICES] != 0,
-                                     given[REPAIR] != 0, given[PACKING] != 0, given[MERGE] != 0};
+                                     given[REPAIR] != 0, given[PACKING] != 0, given[BARGAIN] != 0,
+                                     given[MERGE] != 0};
     struct pricing pricing;
     if (!run_pricing(request, &chosen, &pricing, error))
         return false;

@@ -1,22 +1,25 @@
 #include "strategies/optimum/pricing.h"
 
+#include "strategies/optimum/bargain.h"
 #include "strategies/optimum/granule.h"
-#include "strategies/optimum/market.h"
 #include "strategies/optimum/merge.h"
-#include "strategies/optimum/packing.h"
-#include "strategies/optimum/shares.h"
 #include "strategies/table.h"
 
-#include <string.h>
+enum { FIRST_SWEEPS = 15, LATER_SWEEPS = 12, REPAIRS = 12, BARGAIN_STEPS = 12 };
 
-enum { SWEEPS = 15, REPAIRS = 12, BARGAINS = 2 };
+/* A bargain ends after so many steps in a row that save less than this share of the cost. */
+enum { PATIENCE = 3 };
+static const double WORTHWHILE = 5e-4;
 
 /* What one unit of `effort` buys: at least one round and at most five, within so many visits to a
- * member for each instruction. A packing may take as many visits for each member. */
-enum { ROUNDS_PER_EFFORT = 5, VISITS_PER_EFFORT = 250, VISITS_PER_PACKING = 100 };
+ * member for each instruction.  */
+enum { ROUNDS_PER_EFFORT = 5, VISITS_PER_EFFORT = 250 };
 
-/* A round's step falls from 0.06 to 0.01. */
-static const float FIRST_STEP = 0.06f, STEP_DECAY = 0.88f;
+/* A round's step falls to 0.01. */
+static const float FIRST_STEP = 0.06f, LATER_STEP = 0.041f, STEP_DECAY = 0.88f;
+
+/* A round that leaves more than this share of the gap has stalled. */
+static const double STALLED = 0.8;
 
 struct search {
     const struct pricing_options *options;
@@ -26,10 +29,7 @@ struct search {
     struct incumbent best;
     struct flow bound_flow;
 
-    struct packer *packer; /* or NULL */
-    int64_t *shares;
-    bool *packed;
-    double *packed_prices;
+    struct bargain bargain;
 };
 
 static double cost_of(const struct request *request, const struct plan *plan)
@@ -64,15 +64,17 @@ static bool is_within(const struct search *s, double gap)
     return bound_reaches(s->result->bound * (1 + gap), cost);
 }
 
+/* Whether the rest of a round is not worth its time. */
+static bool is_close(const struct search *s)
+{
+    return is_within(s, s->options->gap / 4);
+}
+
 static void raise_bound(struct search *s, const double *prices)
 {
     const struct model *model = s->webs->model;
     double bound = cut_bound(&s->market.cutter, &s->bound_flow, prices);
-    bound = round_bound_up(bound, model->granule);
-    if (bound < s->result->bound)
-        return;
-    s->result->bound = bound;
-    memcpy(s->result->row_prices, prices, sizeof(double) * model->rows.count);
+    s->result->bound = MAX(s->result->bound, round_bound_up(bound, model->granule));
 }
 
 static void settle(struct search *s)
@@ -84,46 +86,41 @@ static void settle(struct search *s)
         incumbent_replace(&s->best, s->market.chosen);
 }
 
-static void repack(struct search *s)
+static void settle_packing(struct search *s)
 {
-    memcpy(s->packed, s->best.chosen, s->webs->member_count);
-    s->market.cutter.work += pack(s->packer, s->shares, s->packed, s->packed_prices,
-                                  (uint64_t)VISITS_PER_PACKING * s->webs->member_count);
-    market_adopt(&s->market, s->packed);
+    market_adopt(&s->market, s->bargain.packed);
     settle(s);
 }
 
-/* Packing may take one part of a web and not another that it is useless without. So shares move
- * from the parts that were taken to those that were not, and the best choice gets a bonus. */
-static void bargain(struct search *s)
+/* Follows the bound at the mean prices. */
+static void pack_rows(struct search *s)
 {
-    struct cutter *cutter = &s->market.cutter;
-    find_rents(cutter, s->packed_prices);
-    for (uint32_t i = 0; i < s->webs->member_count; i++)
-        cutter->rent[i] += (s->packed[i] ? -cutter->rent[i] : cutter->rent[i]) / 2;
-    cut_at_rents(cutter, &s->bound_flow);
-    share_gains(&s->market.cutter, s->shares);
-    favour_shares(s->webs, s->best.chosen, 3, s->shares);
-    repack(s);
+    bargain_pack(&s->bargain, s->best.chosen);
+    settle_packing(s);
+    raise_bound(s, s->bargain.prices);
+    if (s->options->prices)
+        market_meet_prices(&s->market, s->bargain.prices);
 }
 
-/* Follows the bound at the mean prices, whose flow it shares out. */
-static void pack_long_blocks(struct search *s)
+static void bargain(struct search *s)
 {
-    memcpy(s->packed_prices, s->market.mean_price, sizeof(double) * s->webs->model->rows.count);
-    share_gains(&s->market.cutter, s->shares);
-    repack(s);
-    raise_bound(s, s->packed_prices);
-    for (int i = 0; i < BARGAINS && !is_within(s, s->options->gap / 4); i++)
-        bargain(s);
+    bargain_open(&s->bargain);
+    for (int step = 0, idle = 0; step < BARGAIN_STEPS && idle < PATIENCE; step++) {
+        double before = (double)s->best.cost;
+        bool differed = bargain_step(&s->bargain);
+        settle_packing(s);
+        if (!differed || is_close(s))
+            return;
+        idle = (double)s->best.cost < before * (1 - WORTHWHILE) ? 0 : idle + 1;
+    }
 }
 
 /* An effort below 1 shortens the only round. */
 static void run_round(struct search *s, bool first)
 {
     double share = MIN(s->options->effort, 1);
-    float step = FIRST_STEP;
-    for (int sweep = 0; sweep < SWEEPS * share; sweep++) {
+    float step = first ? FIRST_STEP : LATER_STEP;
+    for (int sweep = 0; sweep < (first ? FIRST_SWEEPS : LATER_SWEEPS) * share; sweep++) {
         market_sweep(&s->market, step);
         if (s->options->prices)
             market_move_prices(&s->market);
@@ -135,46 +132,46 @@ static void run_round(struct search *s, bool first)
         continue;
     settle(s);
     raise_bound(s, s->market.mean_price);
-    if (s->packer && !is_within(s, s->options->gap / 4))
-        pack_long_blocks(s);
+    if (!s->options->packing || is_close(s))
+        return;
+    pack_rows(s);
+    if (s->options->bargain && !is_close(s))
+        bargain(s);
 }
 
+static double gap_left(const struct search *s)
+{
+    return (double)s->best.cost * s->webs->unit - s->result->bound;
+}
+
+/* With wide values, some of the gap is the bound's and no round will close it. */
 static void run_rounds(struct search *s)
 {
-    double effort = s->options->effort;
+    double effort = s->options->effort, gap = s->options->gap;
     double visits = effort * VISITS_PER_EFFORT * s->webs->model->function->instruction_count;
     for (uint32_t done = 1; effort > 0; done++) {
+        double before = gap_left(s);
         run_round(s, done == 1);
-        if (is_within(s, done == 1 ? s->options->gap / 2 : s->options->gap) || effort <= 1)
+        if (is_within(s, done == 1 ? gap / 2 : gap) || effort <= 1)
             return;
+        bool stalled = gap_left(s) > STALLED * before && is_within(s, 3 * gap);
         if (done >= effort * ROUNDS_PER_EFFORT ||
-            (done >= effort && (double)s->market.cutter.work >= visits))
+            (done >= effort && (stalled || (double)s->market.cutter.work >= visits)))
             return;
     }
 }
 
-static struct search start_search(const struct request *request,
-                                  const struct pricing_options *options, struct pricing *pricing)
+static void start_search(struct search *s, const struct request *request)
 {
     struct arena *arena = request->arena;
-    const struct webs *webs = webs_build(arena, model_build(request, 2 * pricing->cost));
+    struct pricing *pricing = s->result;
+    s->webs = pricing->webs = webs_build(arena, model_build(request, 2 * pricing->cost));
     double mean_edit = pricing->cost / MAX(pricing->plan.edits.count, 1);
-    struct search s = {
-        .options = options,
-        .result = pricing,
-        .webs = webs,
-        .market = market_new(arena, webs, request->prices.load, mean_edit),
-        .best = incumbent_new(arena, webs),
-        .bound_flow = flow_new(arena, webs),
-        .packer = options->packing ? packer_new(arena, webs) : NULL,
-        .shares = arena_raw(arena, int64_t, webs->member_count),
-        .packed = arena_raw(arena, bool, webs->member_count),
-        .packed_prices = arena_raw(arena, double, webs->model->rows.count),
-    };
-    pricing->webs = webs;
-    pricing->chosen = s.best.chosen;
-    pricing->row_prices = arena_new(arena, double, webs->model->rows.count);
-    return s;
+    s->market = market_new(arena, s->webs, request->prices.load, mean_edit);
+    s->best = incumbent_new(arena, s->webs);
+    s->bound_flow = flow_new(arena, s->webs);
+    s->bargain = bargain_new(arena, &s->market, &s->bound_flow);
+    pricing->chosen = s->best.chosen;
 }
 
 bool run_pricing(const struct request *request, const struct pricing_options *options,
@@ -190,7 +187,8 @@ bool run_pricing(const struct request *request, const struct pricing_options *op
     pricing->cost = cost_of(request, &first.plan);
     if (pricing->cost == 0)
         return true;
-    struct search s = start_search(request, options, pricing);
+    struct search s = {.options = options, .result = pricing};
+    start_search(&s, request);
     run_rounds(&s);
     pricing_offer(pricing, request, webs_to_nodes(request->arena, s.webs, s.best.chosen));
     return true;

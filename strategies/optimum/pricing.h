@@ -7,7 +7,7 @@
 /* The options of `priced`. */
 struct pricing_options {
     double effort, gap;
-    bool prices, repair, packing, merge;
+    bool prices, repair, packing, bargain, merge;
 };
 
 struct pricing {
@@ -16,8 +16,7 @@ struct pricing {
 
     /* Left NULL where a plan that costs nothing was found without them. */
     const struct webs *webs;
-    bool *chosen;       /* the best choice of members */
-    double *row_prices; /* those of the best bound, in the webs' units */
+    bool *chosen; /* the best choice of members */
 };
 
 /* All that it gives is in the request's arena. */

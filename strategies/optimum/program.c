@@ -112,7 +112,7 @@ static void add_chain(struct writer *w, const intervals *list, const struct plac
         joined[r + 1] += joined[r];
         int64_t change =
             places[at].capacity - (joined[r] ? places[kept->items[r - 1]].capacity : 0);
-        free_column[at] = add_column(w, 0, (double)places[at].capacity, false);
+        free_column[at] = add_column(w, 0, (double)places[at].capacity, true);
         add_entry(w, add_constraint(w, (double)change, true), free_column[at], 1);
         if (joined[r])
             add_entry(w, first + r, free_column[kept->items[r - 1]], -1);

@@ -66,14 +66,3 @@ void share_gains(const struct cutter *cutter, int64_t *shares)
     }
     arena_free(&scratch);
 }
-
-/* A web of two members is one stretch and its store, whose worth is exact. So is a leaf's own. */
-void favour_shares(const struct webs *w, const bool *favoured, double factor, int64_t *cost)
-{
-    for (const struct web *web = w->items; web < w->items + w->count; web++)
-        for (uint32_t i = web->first; web->end - web->first > 2 && i < web->end; i++) {
-            int64_t own = i < web->first_folded ? 0 : w->cost[i];
-            if (favoured[i])
-                cost[i] = own + (int64_t)(factor * (double)(cost[i] - own));
-        }
-}

@@ -9,8 +9,4 @@
  * better prices for them give a better bound. */
 void share_gains(const struct cutter *cutter, int64_t *shares);
 
-/* Multiplies the shares of the `favoured` members, so that packing does not trade them for others
- * that are worth as much but are of no use alone. */
-void favour_shares(const struct webs *webs, const bool *favoured, double factor, int64_t *cost);
-
 #endif

@@ -162,8 +162,13 @@ TEST(a_constant_is_stored_in_a_cold_block_that_has_to_make_room)
 
 TEST(no_strategy_is_below_a_bound_and_priced_is_never_above_braun_hack)
 {
-    static const char *const variants[] = {"priced", "priced:effort=0.5", "priced:prices=off",
-                                           "priced:repair=off", "priced:merge=off"};
+    static const char *const variants[] = {"priced",
+                                           "priced:effort=0.5",
+                                           "priced:prices=off",
+                                           "priced:repair=off",
+                                           "priced:packing=off",
+                                           "priced:bargain=off",
+                                           "priced:merge=off"};
     struct seeds seeds = test_seeds(60);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
         struct arena arena = {0};
