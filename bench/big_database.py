@@ -81,6 +81,7 @@ def metrics_of(
         "cycles": cost + size * 300 / waves,
         "analysis_ns": 90 * size,
         "strategy_ns": int(size * 100 / (factor - 0.995)),
+        "schedule_ns": 50 * size,
         "assign_ns": 300 * size,
     }
 

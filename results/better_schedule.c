@@ -83,7 +83,7 @@ static bool combine(struct selection *selection, const struct column *column, co
         first = first ? first : part;
         lacking = part ? lacking : parts.items[i];
     }
-    if (first != column)
+    if (!first || first != column)
         return false;
     if (lacking) {
         array_push(arena, &selection->warnings,

@@ -71,7 +71,7 @@ const char *number_text(struct arena *arena, double number)
 
 const char *percent_text(struct arena *arena, double change)
 {
-    return isfinite(change) ? arena_printf(arena, change ? "%+.2f%%" : "%.2f%%", 100 * change)
+    return isfinite(change) ? arena_printf(arena, change != 0 ? "%+.2f%%" : "%.2f%%", 100 * change)
                             : "-";
 }
 

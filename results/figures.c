@@ -3,21 +3,12 @@
 
 #include <string.h>
 
+#define X(constant, name, type, unit, meaning, sql) {{#name, #type, unit, meaning}, sql},
 static const struct {
     struct metric_column column;
     const char *sql;
-} derived[FIGURE_COUNT - METRIC_COUNT] = {
-    {{"total_cost", "REAL", "priced words per invocation", "cost + schedule_cost"},
-     "cost + coalesce(schedule_cost, 0)"},
-    {{"executed_traffic", "REAL", "words per invocation", "executed_spills + executed_fills"},
-     "executed_spills + executed_fills"},
-    {{"spilling_ns", "INT", "ns", "analysis_ns + strategy_ns"},
-     "coalesce(analysis_ns, 0) + strategy_ns"},
-    {{"regs", "INT", "registers", "the cell's k"}, "regs"},
-    {{"vector_k", "INT", "registers", "the k that the vector plan had"},
-     "coalesce(vector_regs, regs)"},
-    {{"time_limited", "INT", "cells", "1 if the result depended on a time limit"}, "time_limited"},
-};
+} derived[FIGURE_COUNT - METRIC_COUNT] = {DERIVED_FIGURES(X)};
+#undef X
 
 const struct metric_column *figure_column(uint32_t figure)
 {

@@ -2,6 +2,7 @@
 #include "results/document.h"
 #include "results/escape.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { LINE_WIDTH = 100 };
@@ -22,6 +23,7 @@ static const char *cell_at(const struct table *table, uint32_t row, uint32_t col
 
 static uint32_t row_count(const struct table *table)
 {
+    assert(table->headers.count); /* document_table takes at least one. */
     return 1 + table->cells.count / table->headers.count;
 }
 

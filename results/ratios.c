@@ -62,7 +62,7 @@ group_array groups_of_family(const struct selection *selection, const struct gro
         const char *label =
             describe_axes(labels.arena, column, (selection->varying | BIT(AXIS_REGS)) & ~across);
         uint32_t id = intern(&labels, label, strlen(label));
-        if (id == groups.count)
+        if (id >= groups.count)
             array_push(labels.arena, &groups, (struct group){.label = label, .across = across});
         array_push(labels.arena, &groups.items[id].columns, column);
     }
@@ -178,6 +178,14 @@ double total_of(const double *values, id_array shaders)
     for_each_id (shader, shaders)
         total += values[shader];
     return total;
+}
+
+double per_instruction(const struct selection *selection, const double *values, id_array shaders)
+{
+    double instructions = 0;
+    for_each_id (shader, shaders)
+        instructions += selection->shaders.items[shader].facts[FACT_INSTRUCTIONS];
+    return total_of(values, shaders) / instructions;
 }
 
 uint32_t application_logs(const struct selection *selection, id_array shaders, const double *a,

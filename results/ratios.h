@@ -69,6 +69,8 @@ struct sample sample_of(const struct selection *selection, const struct group *g
 /* Over all of the group's cells that have the figure, or 0. */
 double greatest_of(const struct selection *selection, const struct group *group, uint32_t figure);
 double total_of(const double *values, id_array shaders);
+/* The total over that of the instructions, as imported. */
+double per_instruction(const struct selection *selection, const double *values, id_array shaders);
 
 struct ratio {
     double mean;   /* of (1 + a) / (1 + b): geometric within applications, then across them */

@@ -25,11 +25,8 @@ extern const struct flag document_flags[];
 
 /* For a command's details. */
 #define METRIC_HELP_LINE(constant, column, type, unit, meaning) "\n  " #column ": " meaning
-#define METRIC_HELP                                                                    \
-    "Metrics:" METRICS(                                                                \
-        METRIC_HELP_LINE) "\n  total_cost: cost + schedule_cost"                       \
-                          "\n  executed_traffic: executed_spills + executed_fills\n  " \
-                          "spilling_ns: analysis_ns + strategy_ns"
+#define DERIVED_HELP_LINE(constant, name, type, unit, meaning, sql) "\n  " #name ": " meaning
+#define METRIC_HELP "Metrics:" METRICS(METRIC_HELP_LINE) DERIVED_FIGURES(DERIVED_HELP_LINE)
 
 /* The strategy's name as the database has it. Text that names no built-in one is left alone. */
 const char *canonical_strategy(struct arena *arena, const char *text);

@@ -196,8 +196,9 @@ bool add_comparison(struct document *document, struct comparison *comparison, st
     if (!check_sides(comparison, error))
         return false;
     add_sides(document, comparison);
-    struct summary summary = {
-        .document = {.arena = arena}, .notes = notes_new(pairing->sides), .warnings = {arena}};
+    struct summary summary = {.document = {.arena = arena},
+                              .notes = notes_new(pairing->sides),
+                              .warnings = {.arena = arena}};
     document_heading(&summary.document, "Summary, from %s to %s", comparison->names[BEFORE],
                      comparison->names[AFTER]);
     summary.table = document_table(&summary.document,

@@ -16,7 +16,7 @@ enum {
     RIGHT = 20,
     COLUMN_GAP = 66,
     AXIS_ROOM = 44,
-    TITLE_ROOM = 26,
+    TITLE_ROOM = 32,
     LINE = 17,
     LEGEND_SAMPLE = 56,
     LETTER = 7,

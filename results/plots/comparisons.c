@@ -164,14 +164,15 @@ const struct plot_kind bars_plot = {"bars", NOTE_FIGURES, draw_bars};
 static void add_pareto(const struct contest *contest)
 {
     struct panel *panel = NULL;
-    double instructions = 0, quickest = INFINITY;
-    for_each_id (shader, contest->shaders)
-        instructions += contest->selection->shaders.items[shader].facts[FACT_INSTRUCTIONS];
+    const struct selection *selection = contest->selection;
+    uint32_t timed =
+        contest->group.across & BIT(AXIS_SCHEDULE) ? FIGURE_TOTAL_NS : FIGURE_SPILLING_NS;
+    double quickest = INFINITY;
     for (uint32_t column = 0; column < contest->group.columns.count; column++) {
         double *const *figures = contest->group.columns.items[column]->figures;
-        double ns = total_of(figures[FIGURE_SPILLING_NS], contest->shaders);
-        double assigning = total_of(figures[METRIC_ASSIGN_NS], contest->shaders);
-        double time = (ns + (isnan(assigning) ? 0 : assigning)) / instructions / 1000;
+        double ns = per_instruction(selection, figures[timed], contest->shaders);
+        double assigning = per_instruction(selection, figures[METRIC_ASSIGN_NS], contest->shaders);
+        double time = (ns + (isnan(assigning) ? 0 : assigning)) / 1000;
         if (!(time > 0))
             continue;
         if (!panel)
@@ -190,15 +191,17 @@ static bool draw_pareto(struct chart *chart, const struct question *question, st
                                 figure_column(question->figure)->name);
     chart->subtitle = arena_printf(
         chart->arena,
-        "ratio to the %s; CPU time of analyses, strategy and assignment; dashed: the Pareto front",
-        has_baseline(question) ? "baseline" : "best");
+        "ratio to the %s; CPU time of %sanalyses, strategy and assignment; dashed: Pareto front",
+        has_baseline(question) ? "baseline" : "best",
+        question->across & BIT(AXIS_SCHEDULE) ? "schedule, " : "");
     chart->legend_style = "points";
     each_contest(chart, question, add_pareto);
     return true;
 }
 
 const struct plot_kind pareto_plot = {
-    "pareto", NOTE_FIGURES | BIT(FIGURE_SPILLING_NS) | BIT(METRIC_ASSIGN_NS), draw_pareto};
+    "pareto", NOTE_FIGURES | BIT(FIGURE_SPILLING_NS) | BIT(FIGURE_TOTAL_NS) | BIT(METRIC_ASSIGN_NS),
+    draw_pareto};
 
 static void add_scatter(const struct contest *contest)
 {

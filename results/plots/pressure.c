@@ -104,8 +104,8 @@ static bool draw_pressure(struct chart *chart, const struct question *question, 
     return chart->panels.count || fail(error, "no curve was stored for %s", chart->title);
 }
 
-const struct plot_kind pressure_plot = {
-    "pressure",
-    NOTE_FIGURES | BIT(METRIC_TRAFFIC) | BIT(METRIC_PRESSURE_AFTER) | BIT(FIGURE_REGS) |
-        BIT(FIGURE_VECTOR_K) | BIT(METRIC_SCALAR_REGS) | BIT(METRIC_SCALAR_TRAFFIC),
-    draw_pressure};
+const struct plot_kind pressure_plot = {"pressure",
+                                        NOTE_FIGURES | BIT(METRIC_TRAFFIC) |
+                                            BIT(METRIC_PRESSURE_AFTER) | BIT(FIGURE_REGS) |
+                                            BIT(FIGURE_VECTOR_K) | BIT(METRIC_SCALAR_REGS),
+                                        draw_pressure};

@@ -106,6 +106,8 @@ static void draw_lines(struct chart *chart, const struct question *question, str
     group_array families = group_columns(selection, question->across | BIT(AXIS_REGS));
     for (uint32_t i = 0; i < 2 * families.count; i++) {
         struct group family = budgets_of_kind(selection, &families.items[i / 2], i % 2);
+        if (!family.columns.count)
+            continue;
         if (has_baseline(question))
             add_ratios(chart, question, &family);
         else

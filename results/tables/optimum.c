@@ -168,26 +168,31 @@ const struct table_kind gap_table = {"gap", OPTIMUM_FIGURES, add_gap};
 static void add_times(struct table *table, const struct selection *selection,
                       const struct distance *distance, const struct column *column)
 {
-    double instructions = 0;
-    for_each_id (shader, distance->sample.shaders)
-        instructions += selection->shaders.items[shader].facts[FACT_INSTRUCTIONS];
-    double spilling = total_of(column->figures[FIGURE_SPILLING_NS], distance->sample.shaders);
-    double assigning = total_of(column->figures[METRIC_ASSIGN_NS], distance->sample.shaders);
+    id_array shaders = distance->sample.shaders;
+    double spilling = per_instruction(selection, column->figures[FIGURE_SPILLING_NS], shaders);
+    double assigning = per_instruction(selection, column->figures[METRIC_ASSIGN_NS], shaders);
     bool outside = column->configuration.outside; /* A peer does both at once. */
-    table_number(table, outside ? NAN : rint(spilling / instructions));
-    table_number(table, rint((spilling + (outside ? 0 : assigning)) / instructions));
+    table_number(table, outside ? NAN : rint(spilling));
+    table_number(table, rint(spilling + (outside ? 0 : assigning)));
+    if (selection->varying & BIT(AXIS_SCHEDULE))
+        table_number(
+            table, rint(per_instruction(selection, column->figures[METRIC_SCHEDULE_NS], shaders)));
 }
 
 static bool add_strategies(struct document *document, const struct question *question,
                            struct error *error)
 {
-    if (!add_distances(document, question, ">ns/instruction|>with assignment", add_times, error))
+    bool schedules = question->selection->varying & BIT(AXIS_SCHEDULE);
+    const char *headers = arena_printf(document->arena, ">ns/instruction|>with assignment%s",
+                                       schedules ? "|>schedule alone" : "");
+    if (!add_distances(document, question, headers, add_times, error))
         return false;
     document_note(document, "Times are CPU time over the shaders used, with the analyses that each "
-                            "strategy needs.");
+                            "strategy needs, and without the schedule.");
     return true;
 }
 
-const struct table_kind strategies_table = {
-    "strategies", OPTIMUM_FIGURES | BIT(FIGURE_SPILLING_NS) | BIT(METRIC_ASSIGN_NS),
-    add_strategies};
+const struct table_kind strategies_table = {"strategies",
+                                            OPTIMUM_FIGURES | BIT(FIGURE_SPILLING_NS) |
+                                                BIT(METRIC_ASSIGN_NS) | BIT(METRIC_SCHEDULE_NS),
+                                            add_strategies};

@@ -78,6 +78,20 @@ def test_a_strategy_keeps_its_colour_with_options_and_bare_drops_the_title(spill
     assert len(styles) == 1 and "against" not in texts(tmp_path / "sweep.svg")
 
 
+def test_pareto_counts_the_schedule_where_it_compares_schedules(spillbench, tmp_path):
+    times = {"traffic": 1, "analysis_ns": 1000, "strategy_ns": 2000, "assign_ns": 3000}
+    cells = {
+        ("a", 16, schedule): {"p/1": {**times, "schedule_ns": ns}}
+        for schedule, ns in (("source", 0), ("search", 8000))
+    }
+    make_study(spillbench, tmp_path / "spillbench.db", cells)  # Two instructions each.
+    assert plotted(spillbench, tmp_path, "pareto", "--schedule", "search") == {"a": [(3, 1)]}
+    assert plotted(spillbench, tmp_path, "pareto", "--across", "schedule") == {
+        "a, schedule source": [(3, 1)],
+        "a, schedule search": [(7, 1)],
+    }
+
+
 def test_pressure_picks_a_shader_that_spills_and_names_it(spillbench, tmp_path):
     make_study(spillbench, tmp_path / "spillbench.db", {("a", 16): {"p/1": 0, "p/10": 5, "p/2": 0}})
     assert "p/10, k = 16" in spillbench("plot", "pressure").stdout

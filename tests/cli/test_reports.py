@@ -145,9 +145,11 @@ def test_the_gap_says_where_it_has_only_a_bound(spillbench, study):
 
 def test_time_is_per_instruction_and_counts_the_analyses(spillbench, study):
     times = {"analysis_ns": 100, "strategy_ns": 300, "assign_ns": 600}
-    study({("optimal", 16): {"p/1": {"traffic": 1, "lower_bound": 1, **times}}})
-    (row,), _ = table(spillbench, "strategies")  # The function has two instructions.
+    cells = {"p/1": {"traffic": 1, "lower_bound": 1, "schedule_ns": 70, **times}}
+    study({("optimal", 16): cells, ("optimal", 16, "search"): cells})
+    (row, _), _ = table(spillbench, "strategies")  # The function has two instructions.
     assert (row["ns/instruction"], row["with assignment"]) == ("200", "500")
+    assert row["schedule alone"] == "35"
 
 
 def test_the_k_with_the_fewest_cycles(spillbench, study):

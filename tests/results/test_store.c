@@ -64,9 +64,10 @@ static void open_study(struct study *s)
     array_push(&s->arena, &s->asked.shaders,
                (struct stored_shader){.name = "a'; DROP TABLE cells; --", .application = "app"});
     for (int i = 0; i < 2; i++)
-        array_push(&s->arena, &s->asked.configurations,
-                   (struct stored_configuration){.axes = {i ? "b" : "a", "16", "generic", "source",
-                                                          "none", "estimate", "on", "whole"}});
+        array_push(
+            &s->arena, &s->asked.configurations,
+            (struct stored_configuration){.axes = {i ? "b" : "a", "16", ALL_REGS, "generic",
+                                                   "source", "none", "estimate", "on", "whole"}});
     begin_run(s, "code 1");
 }
 
