@@ -13,7 +13,7 @@ QUANTIZED = r"(i?q[1-8]_[a-z01]+|mxfp4|nvfp4)"
 COMMON = r"(q4_0|q8_0|q4_k|q6_k)"  # the types of the most used model files
 FLOATS = r"(f32_f32|f32_f16|f16|f16_f32)"
 
-LARGE_TILES = rf"matmul_(f32_f32_aligned|f16_aligned|q4_0_f32_aligned|q4_k_q8_1)"
+LARGE_TILES = r"matmul_(f32_f32_aligned|f16_aligned|q4_0_f32_aligned|q4_k_q8_1)"
 MANY_COLUMNS = rf"mul_mat_vec_(f16|{COMMON})_(f32|q8_1)_f32_subgroup_no_shmem"
 
 SELECTION = {
