@@ -50,10 +50,7 @@ static enum exit_status read_study(const struct arguments *arguments, struct stu
                                    trial_array *trials, struct error *error)
 {
     struct arena *arena = arguments->arena;
-    setting_array settings = settings_from_flags(arguments);
-    for (uint32_t i = 0; i < arguments->operands.count; i++)
-        array_push(arena, &settings,
-                   (struct study_setting){.name = "path", .value = arguments->operands.items[i]});
+    setting_array settings = settings_with_paths(arguments);
     for (size_t i = 0; i < COUNT_OF(defaults); i++)
         if (!settings_have(&settings, defaults[i].name))
             array_push(arena, &settings, defaults[i]);

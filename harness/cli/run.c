@@ -55,10 +55,7 @@ static enum exit_status read_study(const struct arguments *arguments, struct stu
                                    trial_array *trials, struct error *error)
 {
     struct arena *arena = arguments->arena;
-    setting_array settings = settings_from_flags(arguments);
-    for (uint32_t i = 0; i < arguments->operands.count; i++)
-        array_push(arena, &settings,
-                   (struct study_setting){.name = "path", .value = arguments->operands.items[i]});
+    setting_array settings = settings_with_paths(arguments);
     const char *path = flag_value(arguments, "experiment");
     struct bytes text;
     if (flag_values(arguments, "experiment").count > 1) {

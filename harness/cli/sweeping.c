@@ -30,6 +30,15 @@ setting_array settings_from_flags(const struct arguments *arguments)
     return settings;
 }
 
+setting_array settings_with_paths(const struct arguments *arguments)
+{
+    setting_array settings = settings_from_flags(arguments);
+    for (uint32_t i = 0; i < arguments->operands.count; i++)
+        array_push(arguments->arena, &settings,
+                   (struct study_setting){.name = "path", .value = arguments->operands.items[i]});
+    return settings;
+}
+
 bool flag_jobs(const struct arguments *arguments, uint32_t *jobs, struct error *error)
 {
     *jobs = MIN(available_cores(), (uint32_t)MAX_JOBS);

@@ -15,6 +15,8 @@ extern const struct flag worker_flags[];
 
 /* Each flag as a setting; --no-NAME is NAME = off. */
 setting_array settings_from_flags(const struct arguments *arguments);
+/* Those, and each operand as a path. */
+setting_array settings_with_paths(const struct arguments *arguments);
 
 bool flag_jobs(const struct arguments *arguments, uint32_t *jobs, struct error *error);
 

@@ -59,7 +59,8 @@ def strategies(program):
 def plans(program):
     for case in CASES:
         flags = [case, "--schedule=source", "--regs=1%"]
-        yield output(program, "import", *flags) + b"\0" + output(program, "spill", *flags)
+        plan = output(program, "import", *flags) + b"\0" + output(program, "spill", *flags)
+        yield from (plan, plan + b"\0" + bytes([4, 1, 3]))
 
 
 def seeds(program):

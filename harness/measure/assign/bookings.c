@@ -110,6 +110,8 @@ struct bookings book_wide_ranges(struct arena *arena, const struct webs *webs,
                        .last = arena_raw(arena, uint32_t, registers->count),
                        .busy_until = arena_new(arena, uint32_t, registers->count),
                        .returning = arena_new(arena, uint32_t, registers->count)};
+    if (!webs->wide_stays.count)
+        return b.bookings;
     const struct stay *end = webs->wide_stays.items + webs->wide_stays.count;
     for (const struct stay *stay = webs->wide_stays.items; stay != end; stay++)
         b.web_place[webs->ranges[stay->range].web] = NONE;
