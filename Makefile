@@ -102,7 +102,7 @@ peers: ## Measure LLVM and RADV on the real corpus, into spillbench.db
 paper: ## Make every figure in the docs again, from experiments/
 	$(call need,build peers)
 	@$(MAKE) all $(TOOL_SOURCES:%.c=$(BUILD)/%)
-	scripts/paper.sh $(BUILD)
+	$(PYTHON) scripts/paper.py $(PROGRAM)
 
 test-kills: ## Kill a sweep at 200 random moments, and resume it
 	$(call need,build test)
