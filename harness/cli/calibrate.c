@@ -24,7 +24,7 @@ static const struct flag flags[] = {
     {"db", 0, "FILE", "the database (default: " DEFAULT_DATABASE ")"},
     {"force", 0, NULL, "measure and compile again what the database has"},
     {"jobs", 'j', "N", "worker processes (default: one for each core)"},
-    {"timeout", 0, "SECONDS", "stop the driver after this long on one shader (default: 300)"},
+    {"timeout", 0, "SECONDS", "the most CPU time for a shader in the driver (default: 300)"},
     {0},
 };
 

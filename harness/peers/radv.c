@@ -15,8 +15,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 struct surveyor {
     struct radv_survey *survey;
@@ -122,11 +122,11 @@ static const char *compile(struct arena *arena, struct surveyor *s,
 {
     if (!open_driver(s, error))
         return NULL;
-    alarm(s->survey->seconds);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = s->survey->seconds}, NULL);
     const char *statistics = vulkan_compile(&s->vulkan, pipeline, error)
                                  ? read_statistics(arena, &s->vulkan, pipeline->pipeline, error)
                                  : NULL;
-    alarm(0);
+    setitimer(ITIMER_PROF, &(struct itimerval){{0}, {0}}, NULL);
     vulkan_discard(&s->vulkan, pipeline);
     return statistics;
 }
@@ -239,8 +239,8 @@ static bool lose_report(void *context, struct arena *arena, struct step_of_task 
                         struct error *error)
 {
     struct surveyor *s = context;
-    const char *ending = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM
-                             ? arena_printf(arena, "took over %u seconds", s->survey->seconds)
+    const char *ending = WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF
+                             ? arena_printf(arena, "took over %u s of CPU time", s->survey->seconds)
                              : describe_ending(arena, status);
     struct driver_report report = {
         .message = arena_printf(arena, "%s: RADV %s", s->shaders.items[at.task].name, ending)};

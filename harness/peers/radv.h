@@ -13,7 +13,7 @@ struct radv_survey {
     uint32_t lanes;
     const char *target; /* the name that the reports are stored under */
     struct import_options import;
-    uint32_t jobs, seconds; /* the time limit is for each shader */
+    uint32_t jobs, seconds; /* the limit on CPU time is for each shader */
     bool force;
     struct progress progress;
 

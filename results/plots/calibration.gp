@@ -1,8 +1,8 @@
 set logscale xy base
 set xrange [least:greatest]
 set yrange [least:greatest]
-set xtics base
-set ytics base
+set xtics 1, base
+set ytics 1, base
 set grid xtics
 set style line 1 linecolor '#e69f00' pointtype 2 pointsize 0.6 linewidth 1
 set style line 2 linecolor '#0072b2' pointtype 6 pointsize 0.6 linewidth 1

@@ -26,6 +26,24 @@ void main()
 }
 """
 
+HINTS = """OpCapability Shader
+OpCapability ExpectAssumeKHR
+OpExtension "SPV_KHR_expect_assume"
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 64 1 1
+%void = OpTypeVoid
+%bool = OpTypeBool
+%true = OpConstantTrue %bool
+%type = OpTypeFunction %void
+%main = OpFunction %void None %type
+%entry = OpLabel
+%likely = OpExpectKHR %bool %true %true
+OpAssumeTrueKHR %likely
+OpReturn
+OpFunctionEnd
+"""
+
 
 def add_shader(folder, name, count, threads=64):
     (folder / name).write_text(ACCUMULATORS)
@@ -51,8 +69,10 @@ def test_both_sides_count_the_live_values(spillbench, tmp_path, target, chip):
         assert chip in theirs[name]["driver"]
         for demand in (theirs[name]["vector_demand"], ours[name]["pressure_after"]):
             assert min(count, 250) <= demand <= min(count + 4, 256)
-        spilled = json.loads(theirs[name]["statistics"])["Spilled VGPRs"]
+        spilled = theirs[name]["vector_spills"]
         assert (spilled > 0) == (ours[name]["spills"] > 0) == (count > 256)
+    # 256 registers leave room for one wave on GCN, and for two of 64 lanes on RDNA 2.
+    assert theirs["d.comp"]["waves"] == ours["d.comp"]["waves"] == (2 if chip == "NAVI21" else 1)
 
 
 def test_cycles_are_those_of_one_wave(spillbench, tmp_path):
@@ -87,12 +107,13 @@ def test_each_failure_is_a_row_with_its_reason(spillbench, tmp_path):
     (tmp_path / "clash.comp").write_text(
         start + "layout(binding = 0) uniform U { float u; }; void main() { b = u + 1; }"
     )
-    (tmp_path / "text.sir").write_text("function f {\n@entry\n    ret\n}\n")
+    (tmp_path / "text.sir").write_text("function f {\n.stage comp\n@entry\n    ret\n}\n")
     (tmp_path / "other.frag").write_text("#version 460\nvoid main() {}")
     files = ["good.comp", "opengl.comp", "clash.comp", "text.sir", "other.frag"]
     spillbench("calibrate", *files, status=1)
     found = rows(tmp_path)
     assert found["good.comp"]["status"] == "ok" and "other.frag" not in found
+    assert "this is .sir" in found["text.sir"]["message"]
     assert "OpenGL" in found["opengl.comp"]["message"]
     assert "set 0, binding 0" in found["clash.comp"]["message"]
 
@@ -109,7 +130,13 @@ def test_a_driver_that_takes_too_long_costs_one_row(spillbench, tmp_path):
     spillbench("calibrate", "a.comp", "long.comp", "--timeout", 1, "--jobs", 1, status=1)
     found = rows(tmp_path)
     assert found["a.comp"]["status"] == "ok"
-    assert "RADV took over 1 seconds" in found["long.comp"]["message"]
+    assert "RADV took over 1 s" in found["long.comp"]["message"]
+
+
+def test_hints_do_not_reach_the_driver(spillbench, tmp_path):
+    (tmp_path / "hints.spvasm").write_text(HINTS)
+    spillbench("calibrate", "hints.spvasm")
+    assert rows(tmp_path)["hints.spvasm"]["status"] == "ok"
 
 
 def test_an_unknown_chip_is_refused(spillbench):
