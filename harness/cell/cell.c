@@ -151,7 +151,8 @@ static enum cell_status spill_scalars(struct arena *arena, const struct trial *t
     if (status == CELL_OK && !assign(&filing, &code->machines[REGISTER_SCALAR]))
         status = CELL_INVALID;
     if (status != CELL_OK) {
-        error_set(&cell->why, NULL, 0, "scalar registers: %s", cell->why.message);
+        if (!lines || status == CELL_INFEASIBLE)
+            error_set(&cell->why, NULL, 0, "scalar registers: %s", cell->why.message);
         return status;
     }
     code->lane_regs =

@@ -69,6 +69,11 @@ uint32_t scalar_regs_of(const struct configuration *configuration)
 bool configuration_fits_target(const struct configuration *configuration, struct error *error)
 {
     const struct target *target = configuration->target;
+    if (configuration->split_wide && has_two_files(target))
+        return fail(error,
+                    "splitting wide values makes instructions opaque, so %s could not tell its "
+                    "scalars from its vectors",
+                    target->name);
     return target_allows(target, configuration->regs, error) &&
            (scalar_regs_of(configuration) <= target->scalars.budget ||
             fail(error, "%u scalar registers are more than the %u that %s has",

@@ -61,7 +61,8 @@ bool configuration_set(struct catalogue *catalogue, struct configuration *config
 const char *configuration_get(struct arena *arena, const struct configuration *configuration,
                               enum axis axis);
 
-/* Refuses a budget above the target's. A target with one file ignores the scalar budget. */
+/* Refuses a budget above the target's, and split values for two files. A target with one file
+ * ignores the scalar budget. */
 bool configuration_fits_target(const struct configuration *configuration, struct error *error);
 
 /* The scalar k, or 0 on a target with one file. */

@@ -136,7 +136,7 @@ static bool derive(struct pipeline *pipeline, struct stage *stage, struct error 
     stage->prepared = *from;
     const struct configuration *key = &stage->key;
     if (key->split_wide) {
-        stage->owned = narrow_values(whole_function(from));
+        stage->owned = narrow_values(from->function);
         return true;
     }
     uint64_t start = cpu_ns();

@@ -67,10 +67,17 @@ static enum exit_status write_for_solver(struct buffer *out, const struct subjec
     const struct configuration *configuration = &subject->configuration;
     if (!check_feasible(subject->prepared, configuration->regs, error))
         return EXIT_FAILED;
+    /* With two files it is the vector problem that the strategy's spilled scalars leave. */
+    struct cell cell = {0};
+    if (subject->prepared->wave &&
+        !cell_measure(out->arena, subject->pipeline, configuration, &subject->measures, &cell)) {
+        *error = cell.why;
+        return EXIT_FAILED;
+    }
     write_lp(out, &(struct request){.function = subject->prepared->function,
                                     .analyses = subject->prepared->analyses,
                                     .arena = out->arena,
-                                    .regs = configuration->regs,
+                                    .regs = configuration->regs - cell.code.lane_regs,
                                     .prices = configuration->target->prices,
                                     .aligned = configuration->target->registers.aligned,
                                     .remat = configuration->remat});

@@ -1,6 +1,8 @@
 /* SSA construction, one variable at a time and only over the blocks into which it is live. */
 #include "ir/wave/linear.h"
 
+#include <string.h>
+
 variable_id linear_variable(struct linear *linear, enum scope scope, uint32_t key,
                             struct draft_value like)
 {
@@ -14,6 +16,7 @@ value_id linear_value(struct linear *linear, variable_id variable)
 {
     struct draft_value like = linear->variables.items[variable].like;
     like.name = NULL;
+    array_push(linear->arena, &linear->variable_of, variable);
     array_push(&linear->draft->arena, &linear->draft->values, like);
     return linear->draft->values.count - 1;
 }
@@ -194,10 +197,30 @@ static void build(struct builder *b)
         if (b->states[block].phi == b->states[v->reads.items[0].block].in)
             named = b->states[block].phi;
     }
-    if (named != NONE)
+    if (named != NONE && v->scope == SCOPE_ENTERING)
         values[named].name = v->like.name;
     for (uint32_t n = 0; n < v->reads.count; n++)
         values[v->reads.items[n].value].replacement = b->states[v->reads.items[n].block].in;
+}
+
+/* Names each value that the whole function does not have as its variable and a number. */
+static void name_values(struct linear *linear, block_id block, struct interner *taken,
+                        uint32_t *counts)
+{
+    struct draft *draft = linear->draft;
+    for_each_id (i, draft->blocks.items[block].instructions) {
+        const struct draft_instruction *instruction = &draft->instructions.items[i];
+        if (!instruction->result_count || draft->values.items[instruction->results[0]].name)
+            continue;
+        value_id value = instruction->results[0];
+        const char *stem = linear->variables.items[linear->variable_of.items[value]].like.name, *name;
+        uint32_t *count = &counts[intern(&linear->stems, stem, strlen(stem))], known;
+        do {
+            name = arena_printf(linear->arena, "%s.%u", stem, ++*count);
+            known = taken->keys.count;
+        } while (intern(taken, name, strlen(name)) < known);
+        draft->values.items[value].name = name;
+    }
 }
 
 struct function *linear_finish(struct linear *linear, struct origins *origins)
@@ -211,6 +234,13 @@ struct function *linear_finish(struct linear *linear, struct origins *origins)
         if (linear->variables.items[b.variable].reads.count)
             build(&b);
 
+    struct interner taken = {.arena = linear->arena};
+    for (value_id value = 0; value < linear->whole->value_count; value++) {
+        const char *name = linear->whole->value_names[value];
+        if (name && strchr(name, '.'))
+            intern(&taken, name, strlen(name));
+    }
+    uint32_t *counts = arena_new(linear->arena, uint32_t, linear->variables.count);
     for (block_id block = 0; block < linear->blocks.count; block++) {
         id_array *listed = &draft->blocks.items[block].instructions;
         id_array all = linear->blocks.items[block].phis;
@@ -221,6 +251,7 @@ struct function *linear_finish(struct linear *linear, struct origins *origins)
             array_push(linear->arena, &all, i);
         array_push(linear->arena, &all, terminator);
         *listed = all;
+        name_values(linear, block, &taken, counts);
     }
     return draft_finish_pass(draft, origins);
 }

@@ -23,7 +23,9 @@ struct binding {
 struct variable {
     enum scope scope;
     uint32_t key;
-    struct draft_value like; /* the phi that its first read finds takes the name */
+    /* Its values are named after it. With SCOPE_ENTERING, the phi that its read finds takes the name
+     * as it is. */
+    struct draft_value like;
     ARRAY(struct binding) writes, reads;
 };
 
@@ -36,10 +38,13 @@ struct linear_block {
 /* Blocks are numbered so that only the edges that repeat a loop lead back. */
 struct linear {
     struct arena *arena;
+    const struct function *whole;
     const struct route *route;
     struct draft *draft;
     ARRAY(struct linear_block) blocks;
     ARRAY(struct variable) variables;
+    struct interner stems; /* the variables' names */
+    id_array variable_of; /* of each of the draft's values */
     ARRAY(struct wave_instruction) meanings; /* of each of the draft's instructions */
 };
 

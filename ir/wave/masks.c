@@ -239,7 +239,7 @@ static struct weaver weaver_new(struct arena *arena, const struct wave *wave,
     struct draft *draft = draft_new(arena_printf(arena, "%s.scalar", f->name));
     for (uint32_t text = 1; text < f->text_count; text++)
         draft_text(draft, f->texts[text]);
-    struct weaver w = {.p = {.linear = {.arena = arena, .route = route, .draft = draft},
+    struct weaver w = {.p = {.linear = {.arena = arena, .whole = f, .stems.arena = arena, .route = route, .draft = draft},
                              .f = f,
                              .route = route,
                              .mask_words = mask_words_of(target),
@@ -257,9 +257,13 @@ static struct weaver weaver_new(struct arena *arena, const struct wave *wave,
         const char *name = arena_string(arena, block_name(f, block));
         intern(&w.names, name, strlen(name));
     }
-    for (stop_id at = 0; at < end_stop(route); at++)
-        if (route->stops.items[at].guarded)
-            w.saved_mask[at] = linear_variable(&w.p.linear, SCOPE_STOP, at, mask_like(&w.p));
+    for (stop_id at = 0; at < end_stop(route); at++) {
+        if (!route->stops.items[at].guarded)
+            continue;
+        struct draft_value mask = mask_like(&w.p);
+        mask.name = arena_printf(arena, "to.%s", block_name(f, route->stops.items[at].block));
+        w.saved_mask[at] = linear_variable(&w.p.linear, SCOPE_STOP, at, mask);
+    }
     return w;
 }
 

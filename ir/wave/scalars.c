@@ -18,7 +18,7 @@ static variable_id variable_in(struct projector *p, variable_id *table, value_id
 {
     if (table[value] == NONE) {
         struct draft_value like = like_value(p, value);
-        like.name = table == p->brought ? name_of(p, value) : NULL;
+        like.name = name_of(p, value);
         table[value] =
             linear_variable(&p->linear, table == p->brought ? SCOPE_ENTERING : SCOPE_BELOW,
                             defining_block(p->f, value), like);
@@ -88,9 +88,10 @@ static struct operand descriptor_for(struct projector *p, instruction_id i, uint
                                                               : immediate_operand(0);
     uint32_t binding = is_sampler && a->sampler ? (a->sampler - 1) % 65536 : a->binding;
     uint32_t set = is_sampler && a->sampler ? (a->sampler - 1) / 65536 : a->set;
-    const char *key = arena_printf(linear->arena, "%u %u %d %u %u", set, binding, is_sampler,
+    const char *kind = is_sampler ? "sampler" : "descriptor";
+    const char *name = arena_printf(linear->arena, "%s.%u.%u", kind, set, binding);
+    const char *key = arena_printf(linear->arena, "%s %u %u %u", name, words,
                                    index.kind == OPERAND_VALUE ? i : NONE, (uint32_t)index.bits);
-    key = arena_printf(linear->arena, "%s %u", key, words);
     uint32_t row = intern(&p->descriptor_keys, key, strlen(key));
     if (row == p->descriptors.count)
         array_push(linear->arena, &p->descriptors, (struct loaded_descriptor){NONE, NONE});
@@ -99,7 +100,7 @@ static struct operand descriptor_for(struct projector *p, instruction_id i, uint
     if (loaded->logical == NONE || !dominates(p->route->dominators, loaded->logical, logical)) {
         *loaded = (struct loaded_descriptor){
             logical, linear_variable(linear, SCOPE_BELOW, logical,
-                                     (struct draft_value){.width = (uint16_t)words})};
+                                     (struct draft_value){.width = (uint16_t)words, .name = name})};
         value_id value = linear_value(linear, loaded->variable);
         instruction_id load =
             linear_add(linear, p->block, index.kind == OPERAND_VALUE ? OP_OPAQUE : OP_LOAD,
@@ -108,7 +109,7 @@ static struct operand descriptor_for(struct projector *p, instruction_id i, uint
             .space = SPACE_UNIFORM,
             .set = set,
             .binding = binding,
-            .name = draft_text(linear->draft, is_sampler ? "sampler" : "descriptor")};
+            .name = draft_text(linear->draft, kind)};
         linear->meanings.items[load].action = WAVE_DESCRIPTOR;
         linear_write(linear, loaded->variable, p->block, value);
     }
