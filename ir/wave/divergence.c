@@ -11,9 +11,10 @@ struct analysis {
     bool *loop_diverges;
     id_array work;
     bool changed, new_branch;
+    stop_id crowded; /* the first stop that passes MAX_WAITING, or NONE */
 };
 
-static uint32_t place_among(struct ids rising, stop_id stop)
+static uint32_t place_among(id_array rising, stop_id stop)
 {
     uint32_t low = 0;
     for (uint32_t high = rising.count; low < high;) {
@@ -26,7 +27,7 @@ static uint32_t place_among(struct ids rising, stop_id stop)
     return low;
 }
 
-bool is_among(struct ids rising, stop_id stop)
+bool is_among(id_array rising, stop_id stop)
 {
     uint32_t at = place_among(rising, stop);
     return at < rising.count && rising.items[at] == stop;
@@ -34,7 +35,7 @@ bool is_among(struct ids rising, stop_id stop)
 
 bool add_stop_to(struct arena *arena, id_array *rising, stop_id stop)
 {
-    uint32_t at = place_among((struct ids){rising->items, rising->count}, stop);
+    uint32_t at = place_among(*rising, stop);
     if (at < rising->count && rising->items[at] == stop)
         return false;
     array_push(arena, rising, stop);
@@ -130,6 +131,10 @@ static void raise_flag(struct analysis *a, bool *flag)
 /* The wave comes to `next` while lanes may wait at the other `stops`. */
 static void arrive(struct analysis *a, stop_id next, id_array stops)
 {
+    if (a->route->stops.items[next].waiting.count > MAX_WAITING) {
+        a->crowded = MIN(a->crowded, next);
+        return;
+    }
     for_each_id (stop, stops) {
         if (stop != next) {
             raise_flag(a, &a->route->stops.items[stop].guarded);
@@ -142,7 +147,7 @@ static void arrive(struct analysis *a, stop_id next, id_array stops)
 static void follow_edge(struct analysis *a, id_array waiting, stop_id target)
 {
     struct stop *stop = &a->route->stops.items[target];
-    if (!stop->merges && is_among((struct ids){waiting.items, waiting.count}, target)) {
+    if (!stop->merges && is_among(waiting, target)) {
         raise_flag(a, &stop->merges);
         if (stop->block != NONE)
             for_each_phi (phi, a->f, stop->block)
@@ -153,10 +158,22 @@ static void follow_edge(struct analysis *a, id_array waiting, stop_id target)
     arrive(a, next, (id_array){&target, 1, 1});
 }
 
+/* The loops that go on while the lanes of this break are out of them. */
+static void leave_by_break(struct analysis *a, block_id block, id_array waiting)
+{
+    const struct loops *loops = a->route->loops;
+    for (loop_id loop = loops->innermost[predecessors_of(a->f, block).items[0]];
+         loop != loops->innermost[block]; loop = loops->items[loop].parent)
+        if (waiting.count && waiting.items[0] <= a->route->repeat_stop[loop] && !a->loop_diverges[loop])
+            taint_escapes(a, loop);
+}
+
 static void leave_block(struct analysis *a, block_id block, id_array waiting)
 {
     struct route *route = a->route;
     struct ids successors = successors_of(a->f, block);
+    if (is_break(route, a->f, block))
+        leave_by_break(a, block, waiting);
     if (!successors.count)
         follow_edge(a, waiting, end_stop(route));
     if (!route->divergent_branch[block]) {
@@ -186,7 +203,7 @@ static void repeat_loop(struct analysis *a, block_id header, id_array waiting)
 
 static void sweep(struct analysis *a)
 {
-    for (stop_id at = 0; at < end_stop(a->route); at++) {
+    for (stop_id at = 0; at < end_stop(a->route) && a->crowded == NONE; at++) {
         struct stop stop = a->route->stops.items[at];
         if (stop.guarded && stop.waiting.count)
             arrive(a, stop.waiting.items[0], stop.waiting);
@@ -255,10 +272,13 @@ bool find_route(struct arena *arena, const struct function *f, struct route *rou
     const block_id *stated;
     if (!order_stops(arena, f, route, &stated, error))
         return false;
-    struct analysis a = {.arena = arena, .f = f, .route = route, .users = find_users(arena, f)};
+    struct analysis a = {.arena = arena, .f = f, .route = route, .users = find_users(arena, f), .crowded = NONE};
     do
         analyse(&a);
-    while (a.new_branch);
+    while (a.new_branch && a.crowded == NONE);
+    if (a.crowded != NONE)
+        return fail(error, "at @%s, lanes wait for more than the limit of %d other blocks",
+                    block_name(f, route->stops.items[a.crowded].block), MAX_WAITING);
 
     for_each_block (block, f) {
         loop_id loop = loops->innermost[block];

@@ -63,16 +63,23 @@ struct builder {
 
 static bool matters_after(const struct linear *linear, const struct variable *v, block_id block)
 {
+    const struct route *route = linear->route;
     id_array stops = linear->blocks.items[block].bound_for;
+    if (!stops.count)
+        return true;
+    if (v->scope == SCOPE_STOP)
+        return is_among(stops, v->key);
+    if (v->scope == SCOPE_ENTERING) {
+        loop_id loop = loop_headed_by(route->loops, v->key);
+        return is_among(stops, route->block_stop[v->key]) ||
+               (loop != NONE && is_among(stops, route->repeat_stop[loop]));
+    }
     for_each_id (stop, stops) {
-        block_id to = linear->route->stops.items[stop].block;
-        if (v->scope == SCOPE_STOP ? stop == v->key
-            : v->scope == SCOPE_ENTERING
-                ? to == v->key
-                : to != NONE && to != v->key && dominates(linear->route->dominators, v->key, to))
+        block_id to = route->stops.items[stop].block;
+        if (to != NONE && to != v->key && dominates(route->dominators, v->key, to))
             return true;
     }
-    return !stops.count;
+    return false;
 }
 
 static void end_with(struct builder *b, block_id block, value_id value)

@@ -84,7 +84,7 @@ static void go_on(struct weaver *w, id_array stops, instruction_id whole)
 
 static bool waits_at(const struct stop *here, stop_id stop)
 {
-    return is_among((struct ids){here->waiting.items, here->waiting.count}, stop);
+    return is_among(here->waiting, stop);
 }
 
 static struct operand lanes_waiting(struct weaver *w, const struct stop *here, stop_id stop)

@@ -1,5 +1,5 @@
 /* The order of a wave's stops: a topological sort within each loop, in which an inner loop counts
- * as one block. The blocks that are ready go in text order, except that the side of a branch to which
+ * as one block. The blocks that are ready go in text order, except that a break goes first, and the side of a branch to which
  * it states a linear edge goes ahead of its other sides.
  */
 #include "ir/wave/route.h"
@@ -32,10 +32,17 @@ static block_id entered_by(const struct loops *loops, block_id from, block_id to
     return to;
 }
 
-static loop_id level_of(const struct loops *loops, block_id block)
+/* The innermost loop in whose trips the wave runs the block, or NONE. */
+static loop_id loop_run_in(const struct sorter *s, block_id block)
 {
-    loop_id loop = loop_headed_by(loops, block);
-    return loop == NONE ? loops->innermost[block] : loops->items[loop].parent;
+    bool breaks = is_break(s->route, s->f, block);
+    return s->route->loops->innermost[breaks ? predecessors_of(s->f, block).items[0] : block];
+}
+
+static loop_id level_of(const struct sorter *s, block_id block)
+{
+    loop_id loop = loop_headed_by(s->route->loops, block);
+    return loop == NONE ? loop_run_in(s, block) : s->route->loops->items[loop].parent;
 }
 
 static stop_id add_stop(struct sorter *s, block_id block, bool repeats)
@@ -47,11 +54,13 @@ static stop_id add_stop(struct sorter *s, block_id block, bool repeats)
 static uint64_t rank_of(const struct sorter *s, block_id from, block_id block)
 {
     const struct loops *loops = s->route->loops;
+    if (is_break(s->route, s->f, block))
+        return sort_key(0, block);
     block_id first = s->stated[from];
     bool gives_way = first != NONE && block < first && successors_of(s->f, from).count > 1 &&
                      predecessors_of(s->f, first).count == 1 &&
                      predecessors_of(s->f, first).items[0] == from &&
-                     loops->innermost[first] == loops->innermost[block];
+                     !is_break(s->route, s->f, first) && loops->innermost[first] == loops->innermost[block];
     return sort_key(gives_way ? 2 * s->last_below[first] + 1 : 2 * block, block);
 }
 
@@ -62,7 +71,7 @@ static void place(struct sorter *s, block_id block)
     for_each_id (to, successors_of(s->f, block)) {
         block_id entered = entered_by(loops, block, to);
         if (entered != NONE && --s->edges_missing[entered] == 0)
-            heap_push(s->arena, &s->ready[level_of(loops, entered) + 1], rank_of(s, block, entered));
+            heap_push(s->arena, &s->ready[level_of(s, entered) + 1], rank_of(s, block, entered));
     }
 }
 
@@ -123,7 +132,7 @@ bool order_stops(struct arena *arena, const struct function *f, struct route *ro
 
     for (block_id block = 0; block != NONE;) {
         place(&s, block);
-        loop_id level = loops->innermost[block];
+        loop_id level = loop_run_in(&s, block);
         while (!s.ready[level + 1].count && level != NONE) {
             route->repeat_stop[level] = add_stop(&s, loops->items[level].header, true);
             level = loops->items[level].parent;

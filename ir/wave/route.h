@@ -13,6 +13,9 @@
 
 typedef uint32_t stop_id;
 
+/* Each stop at which lanes wait has a live mask, so the work grows with the square of this. */
+enum { MAX_WAITING = 1024 };
+
 /* A block, the end of a loop's trip, or the end of the run, which is the last stop. */
 struct stop {
     block_id block;   /* for the end of a trip, the loop's header; NONE for the end of the run */
@@ -32,7 +35,7 @@ struct route {
     bool *divergent;         /* of each value, where it is defined */
 };
 
-/* Fails where the function states a linear edge that no wave takes. */
+/* Fails where the function states a linear edge that no wave takes, or passes MAX_WAITING. */
 bool find_route(struct arena *arena, const struct function *f, struct route *route,
                 struct error *error);
 
@@ -50,6 +53,15 @@ static inline stop_id edge_stop(const struct route *route, block_id from, block_
     loop_id loop = loop_headed_by(route->loops, to);
     return loop != NONE && loop_contains(route->loops, loop, from) ? route->repeat_stop[loop]
                                                                    : route->block_stop[to];
+}
+
+/* Whether the block is all of a path from a loop's exit to a join. As in ACO, the wave runs such a
+ * block within the trip, so that the lanes of all breaks share the join's mask. */
+static inline bool is_break(const struct route *route, const struct function *f, block_id block)
+{
+    struct ids from = predecessors_of(f, block);
+    return from.count == 1 && loops_left(route->loops, from.items[0], block) &&
+           join_after(f, block) != NONE && !dominates(route->dominators, block, join_after(f, block));
 }
 
 /* Where the wave goes after a block that does not end in a uniform branch. */
@@ -74,7 +86,7 @@ static inline block_id reading_block(const struct function *f, instruction_id i,
 /* Of each value: whether it escapes to some reader. */
 const bool *find_escaping(struct arena *arena, const struct route *route, const struct function *f);
 
-bool is_among(struct ids rising, stop_id stop);
+bool is_among(id_array rising, stop_id stop);
 /* Returns whether it was new. */
 bool add_stop_to(struct arena *arena, id_array *rising, stop_id stop);
 /* A copy with `stop` added, unless it is there. */
