@@ -6,9 +6,11 @@
 
 #include <math.h>
 
-/* `f` with no width for its scalars. It borrows all else, and is only for analyses. */
-static struct function without_scalars(struct arena *arena, const struct function *f,
-                                       const struct target *target)
+enum { VECTORS = 1 << REGISTER_VECTOR, SCALARS = 1 << REGISTER_SCALAR };
+
+/* `f` with a width only for the values in these files. It borrows all else, and is only for analyses. */
+static struct function view_of(struct arena *arena, const struct function *f,
+                               const struct target *target, unsigned files)
 {
     struct route route;
     struct error error;
@@ -19,19 +21,44 @@ static struct function without_scalars(struct arena *arena, const struct functio
         abort_for_bug(&error);
     struct function view = *f;
     view.values = arena_copy(arena, f->values, f->value_count * sizeof *f->values);
-    for (value_id value = 0; value < f->value_count; value++)
-        if (classes[value] >= VALUE_SCALAR)
+    for (value_id value = 0; value < f->value_count; value++) {
+        if (!(files & (classes[value] >= VALUE_SCALAR ? SCALARS : VECTORS)))
             view.values[value].width = 0;
+        else if (classes[value] == VALUE_MASK)
+            view.values[value].width = (uint16_t)mask_words_of(target);
+    }
     return view;
+}
+
+static uint32_t peak_of(const struct function *f, const struct target *target, unsigned files)
+{
+    struct arena arena = {0};
+    struct function view = view_of(&arena, f, target, files);
+    uint32_t peak = find_pressure(&arena, &view, find_liveness(&arena, &view))->peak;
+    arena_free(&arena);
+    return peak;
+}
+
+static struct function *schedule_files(const struct function *f, const struct target *target,
+                                       unsigned files)
+{
+    struct arena arena = {0};
+    struct function view = view_of(&arena, f, target, files);
+    struct function *scheduled = reorder(f, pressure_order(&arena, &view), NULL);
+    arena_free(&arena);
+    return scheduled;
 }
 
 struct function *schedule_for_vectors(const struct function *f, const struct target *target)
 {
-    struct arena arena = {0};
-    struct function view = without_scalars(&arena, f, target);
-    struct function *scheduled = reorder(f, pressure_order(&arena, &view), NULL);
-    arena_free(&arena);
-    return scheduled;
+    /* The last quarter is left to descriptors and saved masks. */
+    uint32_t room = target->scalars.budget * 3 / 4;
+    struct function *scheduled = schedule_files(f, target, VECTORS);
+    uint32_t scalars = peak_of(scheduled, target, SCALARS);
+    if (scalars <= room || scalars <= peak_of(f, target, SCALARS))
+        return scheduled;
+    function_free(scheduled);
+    return schedule_files(f, target, VECTORS | SCALARS);
 }
 
 /* What the search's own judge pays for the vector file; infinite if it does not fit, or if moving
@@ -63,21 +90,6 @@ static double vector_cost(const struct function *f, const struct target *target,
     return cost;
 }
 
-static uint32_t peak_of(struct arena *arena, const struct function *f)
-{
-    return find_pressure(arena, f, find_liveness(arena, f))->peak;
-}
-
-/* How much the scalars add to the peak pressure. */
-static uint32_t scalar_share(const struct function *f, const struct target *target)
-{
-    struct arena arena = {0};
-    struct function view = without_scalars(&arena, f, target);
-    uint32_t share = peak_of(&arena, f) - peak_of(&arena, &view);
-    arena_free(&arena);
-    return share;
-}
-
 /* The search knows one file. It is tried with all, half and none of the scalars' room added to k,
  * and an order is kept only if it lowers the cost of the vector file. */
 struct function *search_for_vectors(const struct function *f, const struct target *target,
@@ -85,7 +97,8 @@ struct function *search_for_vectors(const struct function *f, const struct targe
 {
     struct function *best = schedule_for_vectors(f, target);
     double least = vector_cost(best, target, problem);
-    uint32_t share = scalar_share(best, target), rooms[] = {share, share / 2, 0};
+    uint32_t share = peak_of(best, target, VECTORS | SCALARS) - peak_of(best, target, VECTORS);
+    uint32_t rooms[] = {share, share / 2, 0};
     *schedule_cost = 0;
     for (size_t n = 0; n < COUNT_OF(rooms) && least > *schedule_cost; n++) {
         if (n && rooms[n] == rooms[n - 1])

@@ -6,7 +6,7 @@
 #include "harness/search/search.h"
 #include "ir/target.h"
 
-/* The pressure schedule, to which scalars weigh nothing. */
+/* The pressure schedule, to which scalars weigh nothing unless they would then crowd their file. */
 NEVER_NULL struct function *schedule_for_vectors(const struct function *f,
                                                  const struct target *target);
 
