@@ -14,7 +14,7 @@
 #include <zlib.h>
 
 enum { TAG_DIGITS = 24, HASH_DIGITS = 16, RECORD_HEADER = TAG_DIGITS + HASH_DIGITS + 16 };
-enum { FILE_HEADER = 16, VERSION = 6, RAW = 1, DEFLATED = 2 };
+enum { FILE_HEADER = 16, OLDEST_VERSION = 5, VERSION = 6, RAW = 1, DEFLATED = 2 };
 enum { PIECE_MODULES = 16, PIECE_BYTES = 1 << 20 };
 
 static const char MAGIC[FILE_HEADER - 1] = "\x81"
@@ -56,9 +56,9 @@ static const char *split_records(struct arena *arena, int file, struct input pie
     if (pread(file, header, FILE_HEADER, 0) != FILE_HEADER ||
         memcmp(header, MAGIC, sizeof MAGIC) != 0)
         return "not a Fossilize archive";
-    if (header[sizeof MAGIC] != VERSION)
-        return arena_printf(arena, "a Fossilize archive of version %d; only %d is read",
-                            header[sizeof MAGIC], VERSION);
+    if (header[sizeof MAGIC] < OLDEST_VERSION || header[sizeof MAGIC] > VERSION)
+        return arena_printf(arena, "a Fossilize archive of version %d; only %d and %d are read",
+                            header[sizeof MAGIC], OLDEST_VERSION, VERSION);
     struct interner seen = {.arena = arena};
     uint64_t size = (uint64_t)lseek(file, 0, SEEK_END), at = FILE_HEADER;
     uint32_t room = 0; /* for more modules in the last piece */

@@ -41,10 +41,16 @@ bool flag_real(const struct arguments *arguments, const char *name, double least
     return true;
 }
 
-void print_error(const struct error *error)
+void print_errors(string_array messages)
 {
     fflush(stdout);
-    fprintf(stderr, "spillbench: %s\n", error->message);
+    for (uint32_t i = 0; i < messages.count; i++)
+        fprintf(stderr, "spillbench: %s\n", messages.items[i]);
+}
+
+void print_error(const struct error *error)
+{
+    print_errors((string_array){(const char *[]){error->message}, 1, 0});
 }
 
 enum exit_status write_output(const struct arguments *arguments, struct bytes content,

@@ -52,6 +52,7 @@ bool flag_real(const struct arguments *arguments, const char *name, double least
 
 /* Prints an error on standard error, for a command that goes on after it. */
 void print_error(const struct error *error);
+void print_errors(string_array messages);
 
 /* Writes to the file of `--output`, or else to standard output. */
 enum exit_status write_output(const struct arguments *arguments, struct bytes content,

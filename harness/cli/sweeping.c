@@ -57,12 +57,3 @@ struct progress terminal_progress(void)
 {
     return (struct progress){.show = isatty(STDERR_FILENO) ? show_progress : NULL};
 }
-
-void print_errors(string_array messages)
-{
-    for (uint32_t i = 0; i < messages.count; i++) {
-        struct error error;
-        error_set(&error, NULL, 0, "%s", messages.items[i]);
-        print_error(&error);
-    }
-}

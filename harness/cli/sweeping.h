@@ -29,8 +29,6 @@ static inline enum exit_status status_of_refusal(const struct study *study)
     return study->file_at_fault ? EXIT_FAILED : EXIT_USAGE;
 }
 
-void print_errors(string_array messages);
-
 static inline const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

@@ -5,6 +5,7 @@
 #include "harness/workers/child.h"
 #include "harness/workers/pool.h"
 #include "harness/workers/wire.h"
+#include "results/escape.h"
 
 #include <string.h>
 
@@ -26,6 +27,15 @@ static const char *kept_text(struct arena *arena, const char *text)
     return text && *text ? arena_string(arena, text) : NULL;
 }
 
+/* A message may quote any bytes of a file, and readers of the database expect UTF-8. */
+static const char *kept_message(struct arena *arena, const char *text)
+{
+    struct buffer plain = {.arena = arena};
+    if (text && *text)
+        escape_plain(&plain, text);
+    return plain.data;
+}
+
 static void add_shaders(struct importer *importer, const struct input *input,
                         const struct stored_file *file)
 {
@@ -36,8 +46,8 @@ static void add_shaders(struct importer *importer, const struct input *input,
             .row = {.name = arena_printf(arena, "%s%s", input->name, import->suffix),
                     .application = input->application,
                     .stage = kept_text(arena, import->stage),
-                    .cause = kept_text(arena, import->cause),
-                    .message = kept_text(arena, import->message),
+                    .cause = kept_message(arena, import->cause),
+                    .message = kept_message(arena, import->message),
                     .function_id = import->function_id},
             .identity = kept_text(arena, import->function.identity)};
         memcpy(shader.facts, import->function.facts, sizeof shader.facts);

@@ -3,6 +3,7 @@
 #include "harness/cell/digest.h"
 #include "harness/sweep/batches.h"
 #include "harness/workers/pool.h"
+#include "results/escape.h"
 
 #include <string.h>
 #include <sys/utsname.h>
@@ -112,7 +113,8 @@ static const char *with_repeating_command(struct arena *arena, const struct swee
                                           const char *shader, uint32_t trial, const char *message)
 {
     struct buffer text = {.arena = arena};
-    buffer_printf(&text, "%s; to repeat: spillbench spill ", message);
+    escape_plain(&text, message);
+    buffer_puts(&text, "; to repeat: spillbench spill ");
     buffer_shell_word(&text, *shader == '-' ? arena_printf(arena, "./%s", shader) : shader);
     buffer_puts(&text, import_flags(arena, &s->sweep->study->import));
     trial_print_flags(&text, &s->sweep->trials.items[trial]);

@@ -200,7 +200,7 @@ def test_fossilize(spillbench, put, rows, module):
 
 
 def test_a_damaged_archive_keeps_its_first_modules(put, rows, module):
-    put("a.foz", ARCHIVE + module_record(1, module) + b"?" * 100)
+    put("a.foz", ARCHIVE[:-1] + b"\5" + module_record(1, module) + b"?" * 100)
     found = rows("a.foz", status=1)
     assert found[f"a.foz:{1:016x}"] == ""
     assert "damaged from byte" in found["a.foz"]
@@ -217,6 +217,8 @@ def test_bad_inputs_do_not_stop_the_rest(put, rows, module, tmp_path):
         "empty.spvasm": ("", "Missing assembly text"),
         "a.foz": ("text", "not a Fossilize archive"),
         "a.shader_test": ("[test]\n", "no section holds GLSL"),
+        "new.foz": (ARCHIVE[:-1] + b"\7", "version 7"),
+        "copied.frag": (SCALE.replace("x * ", "x\u00a0* "), "copied.frag:5: '?'"),
         "a.glsl": (SCALE, "which stage"),
         "large.frag": (" " * (17 << 20), "large.frag: "),
     }

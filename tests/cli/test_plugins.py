@@ -130,6 +130,7 @@ def test_what_is_no_plugin_of_this_version_is_refused(spillbench, db, tmp_path):
     ("command", "status", "told"),
     [
         ("echo why >&2; exit 3", "crash", "status 3: why"),
+        ("printf 'caf\\351' >&2; exit 3", "crash", "status 3: caf?"),
         ("no-such-program", "crash", "not found"),
         ("sleep 100", "timeout", "seconds"),
         ("true", "invalid", "plan"),
