@@ -16,7 +16,7 @@ static const struct section {
     {"corpus", "path define include constant value-numbering"},
     {"filter", "match exclude stage min-instructions max-instructions min-pressure max-pressure "
                "sample seed"},
-    {"axes", "strategy regs target schedule remat freq wide"},
+    {"axes", "strategy regs scalar-regs target schedule remat freq wide"},
     {"run", "plugin timeout memory assign execute verify curves repeat"},
 };
 

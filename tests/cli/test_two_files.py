@@ -235,3 +235,9 @@ def test_a_target_with_one_file_ignores_the_scalar_budget(spillbench, shader, db
         ("amd-gcn", "8", 8, 0),
         ("generic", "all", None, 3),
     ]
+
+
+def test_an_experiment_varies_the_scalar_budget(spillbench, shader, db):
+    axes = "[axes]\nstrategy = braun-hack\ntarget = amd-gcn\nregs = 8\nscalar-regs = 4..8:4, all\n"
+    spillbench("run", shader(THREE_PHIS), "--experiment", shader(axes, "study.ini"))
+    assert column(db, "SELECT scalar_regs FROM results ORDER BY 1") == [4, 8, 102]
