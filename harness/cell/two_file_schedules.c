@@ -8,7 +8,8 @@
 
 enum { VECTORS = 1 << REGISTER_VECTOR, SCALARS = 1 << REGISTER_SCALAR };
 
-/* `f` with a width only for the values in these files. It borrows all else, and is only for analyses. */
+/* `f` with a width only for the values in these files. It borrows all else, and is only for
+ * analyses. */
 static struct function view_of(struct arena *arena, const struct function *f,
                                const struct target *target, unsigned files)
 {

@@ -73,7 +73,8 @@ static bool save_buffers(const struct lane *lane, const struct settings *setting
 }
 
 /* Runs the lane, through allocated code for two register files if there is some. */
-static bool run_lane(struct lane *lane, const struct cell *cell, uint32_t steps, double *const *counts)
+static bool run_lane(struct lane *lane, const struct cell *cell, uint32_t steps,
+                     double *const *counts)
 {
     if (!cell->code.wave)
         return lane_run(lane, steps, counts[REGISTER_VECTOR]);

@@ -8,7 +8,8 @@ static const struct flag explain_flags[] = {
     {0},
 };
 
-static void explain_file(const struct explanation *explanation, const struct cell *cell, bool summary)
+static void explain_file(const struct explanation *explanation, const struct cell *cell,
+                         bool summary)
 {
     if (!summary) {
         explain_listing(explanation, cell);

@@ -18,8 +18,8 @@ static bool is_printable(const struct spilling *spilling, const struct function 
 }
 
 /* `machine` is NULL for the plan alone. */
-static void print_file(struct buffer *out, const struct spilling *spilling, const struct function *f,
-                       const struct machine *machine)
+static void print_file(struct buffer *out, const struct spilling *spilling,
+                       const struct function *f, const struct machine *machine)
 {
     if (!is_printable(spilling, f))
         return;

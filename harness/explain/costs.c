@@ -120,7 +120,8 @@ static void print_peak(const struct ledger *ledger, const struct cell *cell)
                   block_name(f, f->instructions[at].block));
     if (ledger->located[at] != NONE)
         buffer_printf(out, " at %s", source_place(ledger->explanation, ledger->located[at]));
-    buffer_printf(out, "; %u after spilling\n", explained_spilling(ledger->explanation, cell)->residency.peak);
+    buffer_printf(out, "; %u after spilling\n",
+                  explained_spilling(ledger->explanation, cell)->residency.peak);
 }
 
 static void print_figures(const struct explanation *explanation, const struct cell *cell)
@@ -140,7 +141,8 @@ static void print_figures(const struct explanation *explanation, const struct ce
     if (cell->machine) {
         struct machine_counts assigned = machine_count(cell->machine);
         buffer_printf(out, "assigned       %u registers, %u bytes of stack, %u moves\n",
-                      assigned.regs_used + cell->code.lane_regs, assigned.stack_bytes, assigned.moves);
+                      assigned.regs_used + cell->code.lane_regs, assigned.stack_bytes,
+                      assigned.moves);
     }
     buffer_printf(out, "waves          %u, limited by %s\n", cycles->occupancy.waves,
                   occupancy_limit_names[cycles->occupancy.limit]);

@@ -112,9 +112,10 @@ static void note_divergence(const struct explanation *explanation)
         divergent += explanation->prepared->wave->route.divergent_branch[block];
     }
     if (divergent)
-        buffer_printf(explanation->out,
-                      "note: lanes may part at %u of %u branches; the wave pays for all their sides\n",
-                      divergent, branches);
+        buffer_printf(
+            explanation->out,
+            "note: lanes may part at %u of %u branches; the wave pays for all their sides\n",
+            divergent, branches);
 }
 
 void explain_assumptions(const struct explanation *explanation)
@@ -160,7 +161,8 @@ static id_array budgets_to_show(struct arena *arena, const struct target *target
     return shown;
 }
 
-/* The scalar plan is the same at every vector budget. Returns the vector registers that it takes. */
+/* The scalar plan is the same at every vector budget. Returns the vector registers that it takes.
+ */
 static uint32_t explain_scalar_budget(const struct explanation *explanation,
                                       const struct measures *measures)
 {
@@ -170,11 +172,12 @@ static uint32_t explain_scalar_budget(const struct explanation *explanation,
     struct cell cell;
     cell_measure(&arena, explanation->pipeline, &configuration, measures, &cell);
     if (cell.code.machines[REGISTER_SCALAR])
-        buffer_printf(explanation->out,
-                      "Scalars: peak pressure %u in %u registers, traffic %.1f. Their spills take %u of "
-                      "each k below.\n\n",
-                      get_pressure(explanation->prepared->scalar_analyses)->peak,
-                      cell.scalar.allocation.regs, cell.scalar.counts.traffic, cell.code.lane_regs);
+        buffer_printf(
+            explanation->out,
+            "Scalars: peak pressure %u in %u registers, traffic %.1f. Their spills take %u of "
+            "each k below.\n\n",
+            get_pressure(explanation->prepared->scalar_analyses)->peak, cell.scalar.allocation.regs,
+            cell.scalar.counts.traffic, cell.code.lane_regs);
     arena_free(&arena);
     return cell.code.lane_regs;
 }

@@ -252,8 +252,7 @@ static void issue_parts(struct file *files, const struct wave_instruction *each)
     enum register_class main = scalar ? REGISTER_SCALAR : REGISTER_VECTOR;
     needs[main].operands_ready =
         MAX(needs[REGISTER_VECTOR].operands_ready, needs[REGISTER_SCALAR].operands_ready);
-    double done =
-        issue_instruction(&files[main], each->in[main], each->opcode_class, needs[main]);
+    double done = issue_instruction(&files[main], each->in[main], each->opcode_class, needs[main]);
     for (enum register_class file = 0; file < REGISTER_CLASS_COUNT; file++)
         if (each->in[file] != NONE)
             deliver(&files[file], each->in[file], done);

@@ -34,9 +34,10 @@ bool sir_split_pair(struct arena *arena, const char *path, struct bytes text, st
     first->data = arena_substring(arena, first->data, first->size);
     return next_tokens(&in, error) &&
            (in.tokens.count ||
-            fail_at(error, path, 0,
-                    "a plan for two register files is two functions: the vector one, then the scalar "
-                    "one, as `spill` prints them"));
+            fail_at(
+                error, path, 0,
+                "a plan for two register files is two functions: the vector one, then the scalar "
+                "one, as `spill` prints them"));
 }
 
 struct plan_reading {

@@ -164,7 +164,8 @@ static void leave_by_break(struct analysis *a, block_id block, id_array waiting)
     const struct loops *loops = a->route->loops;
     for (loop_id loop = loops->innermost[predecessors_of(a->f, block).items[0]];
          loop != loops->innermost[block]; loop = loops->items[loop].parent)
-        if (waiting.count && waiting.items[0] <= a->route->repeat_stop[loop] && !a->loop_diverges[loop])
+        if (waiting.count && waiting.items[0] <= a->route->repeat_stop[loop] &&
+            !a->loop_diverges[loop])
             taint_escapes(a, loop);
 }
 
@@ -272,7 +273,8 @@ bool find_route(struct arena *arena, const struct function *f, struct route *rou
     const block_id *stated;
     if (!order_stops(arena, f, route, &stated, error))
         return false;
-    struct analysis a = {.arena = arena, .f = f, .route = route, .users = find_users(arena, f), .crowded = NONE};
+    struct analysis a = {
+        .arena = arena, .f = f, .route = route, .users = find_users(arena, f), .crowded = NONE};
     do
         analyse(&a);
     while (a.new_branch && a.crowded == NONE);

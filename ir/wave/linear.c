@@ -220,7 +220,8 @@ static void name_values(struct linear *linear, block_id block, struct interner *
         if (!instruction->result_count || draft->values.items[instruction->results[0]].name)
             continue;
         value_id value = instruction->results[0];
-        const char *stem = linear->variables.items[linear->variable_of.items[value]].like.name, *name;
+        const char *stem = linear->variables.items[linear->variable_of.items[value]].like.name,
+                   *name;
         uint32_t *count = &counts[intern(&linear->stems, stem, strlen(stem))], known;
         do {
             name = arena_printf(linear->arena, "%s.%u", stem, ++*count);

@@ -23,8 +23,8 @@ struct binding {
 struct variable {
     enum scope scope;
     uint32_t key;
-    /* Its values are named after it. With SCOPE_ENTERING, the phi that its read finds takes the name
-     * as it is. */
+    /* Its values are named after it. With SCOPE_ENTERING, the phi that its read finds takes the
+     * name as it is. */
     struct draft_value like;
     ARRAY(struct binding) writes, reads;
 };
@@ -43,8 +43,8 @@ struct linear {
     struct draft *draft;
     ARRAY(struct linear_block) blocks;
     ARRAY(struct variable) variables;
-    struct interner stems; /* the variables' names */
-    id_array variable_of; /* of each of the draft's values */
+    struct interner stems;                   /* the variables' names */
+    id_array variable_of;                    /* of each of the draft's values */
     ARRAY(struct wave_instruction) meanings; /* of each of the draft's instructions */
 };
 

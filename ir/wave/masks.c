@@ -43,8 +43,7 @@ static void start_block(struct weaver *w, block_id logical, const char *suffix, 
         name = arena_printf(w->arena, "%s_", name);
     intern(&w->names, name, strlen(name));
     w->p.block = draft_block(linear->draft);
-    *draft_block_at(w, w->p.block) =
-        (struct draft_block){.frequency = frequency, .name = name};
+    *draft_block_at(w, w->p.block) = (struct draft_block){.frequency = frequency, .name = name};
     array_push(w->arena, &linear->blocks,
                (struct linear_block){.logical = *suffix ? NONE : logical});
 }
@@ -239,7 +238,11 @@ static struct weaver weaver_new(struct arena *arena, const struct wave *wave,
     struct draft *draft = draft_new(arena_printf(arena, "%s.scalar", f->name));
     for (uint32_t text = 1; text < f->text_count; text++)
         draft_text(draft, f->texts[text]);
-    struct weaver w = {.p = {.linear = {.arena = arena, .whole = f, .stems.arena = arena, .route = route, .draft = draft},
+    struct weaver w = {.p = {.linear = {.arena = arena,
+                                        .whole = f,
+                                        .stems.arena = arena,
+                                        .route = route,
+                                        .draft = draft},
                              .f = f,
                              .route = route,
                              .mask_words = mask_words_of(target),

@@ -1,6 +1,6 @@
 /* The order of a wave's stops: a topological sort within each loop, in which an inner loop counts
- * as one block. The blocks that are ready go in text order, except that a break goes first, and the side of a branch to which
- * it states a linear edge goes ahead of its other sides.
+ * as one block. The blocks that are ready go in text order, except that a break goes first, and the
+ * side of a branch to which it states a linear edge goes ahead of its other sides.
  */
 #include "ir/wave/route.h"
 
@@ -14,8 +14,8 @@ struct sorter {
     const struct function *f;
     struct route *route;
     uint32_t *edges_missing; /* of each block; for a header, those into its whole loop */
-    const block_id *stated; /* of each block: where it states a linear edge to, or NONE */
-    block_id *last_below;   /* of each block: the last in the text that it dominates */
+    const block_id *stated;  /* of each block: where it states a linear edge to, or NONE */
+    block_id *last_below;    /* of each block: the last in the text that it dominates */
     key_heap *ready;         /* of each loop plus 1, so that the top level has the first */
 };
 
@@ -57,10 +57,10 @@ static uint64_t rank_of(const struct sorter *s, block_id from, block_id block)
     if (is_break(s->route, s->f, block))
         return sort_key(0, block);
     block_id first = s->stated[from];
-    bool gives_way = first != NONE && block < first && successors_of(s->f, from).count > 1 &&
-                     predecessors_of(s->f, first).count == 1 &&
-                     predecessors_of(s->f, first).items[0] == from &&
-                     !is_break(s->route, s->f, first) && loops->innermost[first] == loops->innermost[block];
+    bool gives_way =
+        first != NONE && block < first && successors_of(s->f, from).count > 1 &&
+        predecessors_of(s->f, first).count == 1 && predecessors_of(s->f, first).items[0] == from &&
+        !is_break(s->route, s->f, first) && loops->innermost[first] == loops->innermost[block];
     return sort_key(gives_way ? 2 * s->last_below[first] + 1 : 2 * block, block);
 }
 
@@ -123,7 +123,12 @@ bool order_stops(struct arena *arena, const struct function *f, struct route *ro
         return false;
     route->block_stop = arena_ids(arena, f->block_count);
     route->repeat_stop = arena_ids(arena, loops->count);
-    struct sorter s = {arena, f, route, arena_new(arena, uint32_t, f->block_count), stated, find_last_below(arena, f, route->dominators),
+    struct sorter s = {arena,
+                       f,
+                       route,
+                       arena_new(arena, uint32_t, f->block_count),
+                       stated,
+                       find_last_below(arena, f, route->dominators),
                        arena_new(arena, key_heap, loops->count + 1)};
     for_each_block (from, f)
         for_each_id (to, successors_of(f, from))

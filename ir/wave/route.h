@@ -61,7 +61,8 @@ static inline bool is_break(const struct route *route, const struct function *f,
 {
     struct ids from = predecessors_of(f, block);
     return from.count == 1 && loops_left(route->loops, from.items[0], block) &&
-           join_after(f, block) != NONE && !dominates(route->dominators, block, join_after(f, block));
+           join_after(f, block) != NONE &&
+           !dominates(route->dominators, block, join_after(f, block));
 }
 
 /* Where the wave goes after a block that does not end in a uniform branch. */

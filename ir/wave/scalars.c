@@ -42,7 +42,8 @@ struct wave_instruction *add_action(struct projector *p, enum wave_action action
     static const char *const names[] = {[WAVE_PARK] = "park_lanes",
                                         [WAVE_BRANCH] = "branch_lanes",
                                         [WAVE_MERGE] = "merge_lanes",
-                                        [WAVE_MERGE_UNIFORM] = "merge_lanes", [WAVE_RESUME] = "resume_lanes"};
+                                        [WAVE_MERGE_UNIFORM] = "merge_lanes",
+                                        [WAVE_RESUME] = "resume_lanes"};
     struct linear *linear = &p->linear;
     value_id result = variable == NONE ? NONE : linear_value(linear, variable);
     instruction_id i =
@@ -61,7 +62,8 @@ static void merge_lanes(struct projector *p, variable_id into, value_id boolean,
                                  keeps_others
                                      ? value_operand(linear_read(&p->linear, into, p->block))
                                      : immediate_operand(0)};
-    add_action(p, is_mask(p->f, boolean) ? WAVE_MERGE : WAVE_MERGE_UNIFORM, into, (struct operands){operands, 2});
+    add_action(p, is_mask(p->f, boolean) ? WAVE_MERGE : WAVE_MERGE_UNIFORM, into,
+               (struct operands){operands, 2});
 }
 
 static void keep_escaping(struct projector *p, instruction_id i)
@@ -105,11 +107,11 @@ static struct operand descriptor_for(struct projector *p, instruction_id i, uint
         instruction_id load =
             linear_add(linear, p->block, index.kind == OPERAND_VALUE ? OP_OPAQUE : OP_LOAD,
                        (struct ids){&value, 1}, (struct operands){0});
-        linear->draft->instructions.items[load].attributes = (struct attributes){
-            .space = SPACE_UNIFORM,
-            .set = set,
-            .binding = binding,
-            .name = draft_text(linear->draft, kind)};
+        linear->draft->instructions.items[load].attributes =
+            (struct attributes){.space = SPACE_UNIFORM,
+                                .set = set,
+                                .binding = binding,
+                                .name = draft_text(linear->draft, kind)};
         linear->meanings.items[load].action = WAVE_DESCRIPTOR;
         linear_write(linear, loaded->variable, p->block, value);
     }

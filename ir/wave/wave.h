@@ -15,14 +15,14 @@ enum wave_action {
     WAVE_BRANCH,     /* (condition, old): old, with the running lanes that go to `block` */
     WAVE_MERGE,      /* (boolean, old): the boolean in the running lanes, and old in the others */
     WAVE_MERGE_UNIFORM, /* the same for a boolean that is no lane mask */
-    WAVE_RESUME,     /* (mask): those lanes run. As a `br`, it takes its second edge if none do */
+    WAVE_RESUME, /* (mask): those lanes run. As a `br`, it takes its second edge if none do */
 };
 
 struct wave_instruction {
     instruction_id whole;                    /* or NONE */
     instruction_id in[REGISTER_CLASS_COUNT]; /* its part in each file's function, or NONE */
     enum wave_action action;
-    block_id block; /* for WAVE_BRANCH */
+    block_id block;                 /* for WAVE_BRANCH */
     enum opcode_class opcode_class; /* what it is timed as */
 };
 

@@ -82,7 +82,9 @@ def test_spilled_scalars_take_lanes_of_vectors(spillbench, shader, db, target, l
 
 def test_either_file_can_be_infeasible(spillbench, shader, db):
     spillbench("run", shader(crowd(50, 1)), *GCN, "-k", 1, "--scalar-regs", 10, "-s", "braun-hack")
-    spillbench("run", shader(THREE_PHIS, "b.sir"), *GCN, "-k", 4, "--scalar-regs", 1, "-s", "priced")
+    spillbench(
+        "run", shader(THREE_PHIS, "b.sir"), *GCN, "-k", 4, "--scalar-regs", 1, "-s", "priced"
+    )
     (first, lanes), (second, scalars) = query(db, "SELECT status, message FROM results ORDER BY id")
     assert first == second == "infeasible"
     assert "spilled scalars take 1 vector registers" in lanes
@@ -92,7 +94,9 @@ def test_either_file_can_be_infeasible(spillbench, shader, db):
 def test_a_bound_holds_only_at_an_equal_vector_k(spillbench, shader, db):
     # With all of its scalars in lanes, `everywhere` has one vector register fewer.
     strategies = ["-s", "optimal", "-s", "everywhere:pick=all"]
-    spillbench("run", shader(crowd(2, 10)), shader(crowd(0, 10), "b.sir"), *GCN, "-k", 8, *strategies)
+    spillbench(
+        "run", shader(crowd(2, 10)), shader(crowd(0, 10), "b.sir"), *GCN, "-k", 8, *strategies
+    )
     unequal = "SELECT vector_regs FROM results WHERE shader = 'shader.sir' ORDER BY strategy"
     assert column(db, unequal) == [7, 8]
     table = " ".join(spillbench("table", "gap").stdout.split())
@@ -101,7 +105,9 @@ def test_a_bound_holds_only_at_an_equal_vector_k(spillbench, shader, db):
     assert re.search(r"everywhere:pick=all optimum 4\.200 5\.000", table)
 
     # A plan with more vector registers may cost less than this bound, which is no fault.
-    spillbench("run", shader(crowd(50, 10)), *GCN, "-k", 8, "--scalar-regs", "10,all", "-s", "optimal")
+    spillbench(
+        "run", shader(crowd(50, 10)), *GCN, "-k", 8, "--scalar-regs", "10,all", "-s", "optimal"
+    )
     bounds = "SELECT lower_bound, scalar_lower_bound FROM results WHERE scalar_pressure_before = 50"
     assert query(db, bounds + " ORDER BY scalar_regs") == [(6, 80), (4, 0)]
 

@@ -27,7 +27,8 @@ static uint32_t define(struct writer *w, const char *width)
     return w->values++;
 }
 
-static uint32_t compute(struct writer *w, const char *opcode, uint32_t a, uint32_t b, const char *rest)
+static uint32_t compute(struct writer *w, const char *opcode, uint32_t a, uint32_t b,
+                        const char *rest)
 {
     uint32_t result = define(w, "");
     buffer_printf(&w->out, "%s %%%u, %%%u %s\n", opcode, a, b, rest);
@@ -84,7 +85,8 @@ static uint32_t boolean(struct writer *w)
         return get(w, NUMBERS + below(w, BOOLEANS));
     uint32_t bits = bits_of(w, 7);
     uint32_t test = compute(w, "ult", bits, constant(w, 2 + below(w, 5)), "");
-    return below(w, 4) ? test : compute(w, "xor", test, get(w, NUMBERS + below(w, BOOLEANS)), "bits=1");
+    return below(w, 4) ? test
+                       : compute(w, "xor", test, get(w, NUMBERS + below(w, BOOLEANS)), "bits=1");
 }
 
 static void write_statement(struct writer *w)

@@ -80,7 +80,8 @@ void list_traffic(struct buffer *out, const struct machine *machine, const doubl
          step++)
         words[step->kind] += step->words * block_counts[f->instructions[step->before].block];
     buffer_printf(out, "# in %u %s: %.0f words spilled, %.0f filled, %.0f rematerialised\n",
-                  machine->regs_used, registers, words[STEP_SPILL], words[STEP_FILL], words[STEP_REMAT]);
+                  machine->regs_used, registers, words[STEP_SPILL], words[STEP_FILL],
+                  words[STEP_REMAT]);
 }
 
 bool buffer_content(const struct lane *lane, uint64_t memory, struct bytes *content,

@@ -1,6 +1,6 @@
 /* An instruction's meaning comes from the one-lane interpreter: its operands are brought from the
- * registers to the words that the lane has for their values, and its results taken back. Nothing else
- * passes through those words. */
+ * registers to the words that the lane has for their values, and its results taken back. Nothing
+ * else passes through those words. */
 #include "harness/measure/interpreter/lockstep.h"
 
 #include <string.h>
@@ -23,7 +23,7 @@ struct hardware {
     enum wave_ending ending;
 };
 
-#define for_each_running(lane, h)                                \
+#define for_each_running(lane, h)                                    \
     for (uint32_t lane = 0; (lane) < (h)->run->lane_count; (lane)++) \
         if ((h)->exec & (h)->bits[lane])
 
@@ -79,8 +79,9 @@ static void bring_operands(const struct hardware *h, const struct wave_instructi
             continue;
         uint32_t *to = state->words + place[n].first;
         if (file_of(h->f, value) == REGISTER_VECTOR) {
-            uint32_t first = operand_register(machine_of(h, REGISTER_VECTOR),
-                                              each->in[REGISTER_VECTOR], h->wave->vector_value[value]);
+            uint32_t first =
+                operand_register(machine_of(h, REGISTER_VECTOR), each->in[REGISTER_VECTOR],
+                                 h->wave->vector_value[value]);
             copy_words(to, h->vectors[lane] + first, place[n].words);
         } else if (is_mask(h->f, value)) {
             *to = (read_mask(h, each->in[REGISTER_SCALAR], n) & h->bits[lane]) != 0;
@@ -103,13 +104,15 @@ static void check_descriptors(struct hardware *h, const struct wave_instruction 
     }
 }
 
-static void notice_coupling(struct hardware *h, instruction_id i, value_id result, struct place place)
+static void notice_coupling(struct hardware *h, instruction_id i, value_id result,
+                            struct place place)
 {
     if (h->divergent[result] || !instruction_effects(h->f, i))
         return;
     const uint32_t *first = h->run->lanes[first_running(h)].words + place.first;
     for_each_running (lane, h)
-        if (memcmp(first, h->run->lanes[lane].words + place.first, place.words * sizeof *first) != 0)
+        if (memcmp(first, h->run->lanes[lane].words + place.first, place.words * sizeof *first) !=
+            0)
             h->ending = WAVE_COUPLED;
 }
 
@@ -145,14 +148,16 @@ static void compute(struct hardware *h, const struct wave_instruction *each, uin
             const uint16_t *registers = machine_of(h, REGISTER_VECTOR)->result_register;
             uint32_t first = remat_to != NONE ? remat_to : registers[h->wave->vector_value[value]];
             for_each_running (lane, h)
-                copy_words(h->vectors[lane] + first, lanes[lane].words + place->first, place->words);
+                copy_words(h->vectors[lane] + first, lanes[lane].words + place->first,
+                           place->words);
         }
         place++;
     }
 }
 
 /* A zero or a descriptor. */
-static void make_constant(struct hardware *h, const struct wave_instruction *each, uint32_t remat_to)
+static void make_constant(struct hardware *h, const struct wave_instruction *each,
+                          uint32_t remat_to)
 {
     value_id value = h->scalar->instructions[each->in[REGISTER_SCALAR]].first_result;
     struct place place = scalar_result(h, value, remat_to);
@@ -180,7 +185,8 @@ static void run_scalar_steps(struct hardware *h, instruction_id i)
             continue;
         }
         const struct wave_instruction *definition =
-            &h->wave->program.items[h->wave->scalar_place[h->scalar->values[step->from].definition]];
+            &h->wave->program
+                 .items[h->wave->scalar_place[h->scalar->values[step->from].definition]];
         uint64_t exec = h->exec;
         h->exec = h->bits[0];
         if (definition->whole == NONE)
@@ -319,7 +325,8 @@ static void set_up(struct arena *arena, struct hardware *h)
     h->whole_of = arena_ids(arena, h->wave->files[REGISTER_VECTOR]->instruction_count);
     for (uint32_t n = 0; n < h->wave->program.count; n++)
         if (h->wave->program.items[n].in[REGISTER_VECTOR] != NONE)
-            h->whole_of[h->wave->program.items[n].in[REGISTER_VECTOR]] = h->wave->program.items[n].whole;
+            h->whole_of[h->wave->program.items[n].in[REGISTER_VECTOR]] =
+                h->wave->program.items[n].whole;
     h->scalars = noisy_words(arena, machine_of(h, REGISTER_SCALAR), NONE);
     uint32_t spacing = MIN(h->code->lanes, MAX_LOCKSTEP_LANES) / h->run->lane_count;
     for (uint32_t lane = 0; lane < h->run->lane_count; lane++) {
@@ -342,9 +349,11 @@ enum wave_ending wave_run(const struct wave_code *code, struct wave_run *run)
     set_up(&arena, &h);
     /* Code that has lost its masks could go round with no lane running. */
     uint32_t idle_blocks = 0;
-    for (block_id block = 0; block != NONE && h.ending == WAVE_ENDED; block = next_block(&h, block)) {
+    for (block_id block = 0; block != NONE && h.ending == WAVE_ENDED;
+         block = next_block(&h, block)) {
         count_block(&h, block);
-        idle_blocks = wave->logical_block[block] != NONE && h.exec & h.everyone ? 0 : idle_blocks + 1;
+        idle_blocks =
+            wave->logical_block[block] != NONE && h.exec & h.everyone ? 0 : idle_blocks + 1;
         if (idle_blocks > 2 * h.scalar->block_count)
             h.ending = WAVE_OVER_LIMIT;
         for (uint32_t n = wave->first_in_block[block];

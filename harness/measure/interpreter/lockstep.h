@@ -1,6 +1,6 @@
 /* Running allocated code for two register files as the hardware would: a wave of lanes in lockstep,
- * along the linear graph and under an execution mask. The lanes share the scalar registers. Each has
- * its own vector registers and stack, and its own view of memory. */
+ * along the linear graph and under an execution mask. The lanes share the scalar registers. Each
+ * has its own vector registers and stack, and its own view of memory. */
 #ifndef HARNESS_MEASURE_INTERPRETER_LOCKSTEP_H
 #define HARNESS_MEASURE_INTERPRETER_LOCKSTEP_H
 
@@ -19,8 +19,8 @@ enum wave_ending {
 };
 
 struct wave_run {
-    /* Made by lane_of_wave from the bytecode of the wave's whole function. There are at most as many
-     * as the target has. */
+    /* Made by lane_of_wave from the bytecode of the wave's whole function. There are at most as
+     * many as the target has. */
     struct lane *lanes;
     uint32_t lane_count;
     uint64_t step_limit; /* for each lane */

@@ -164,13 +164,16 @@ struct wave_check {
 
 /* The first lane repeats `first`. A further lane joins only if it ends when it runs alone. */
 static bool compare_wave(struct arena *arena, const struct wave_check *check,
-                         const struct reference_run *first, uint32_t most_lanes, struct error *error)
+                         const struct reference_run *first, uint32_t most_lanes,
+                         struct error *error)
 {
     struct reference_run references[VERIFIED_LANES] = {*first};
-    struct lane lanes[VERIFIED_LANES] = {lane_new(arena, &check->whole, check->seeding, first->seed)};
+    struct lane lanes[VERIFIED_LANES] = {
+        lane_new(arena, &check->whole, check->seeding, first->seed)};
     struct wave_run run = {.lanes = lanes, .lane_count = 1, .step_limit = limit_after(first)};
     for (uint32_t number = 1; number < most_lanes; number++) {
-        struct lane alone = lane_of_wave(arena, &check->imported, check->seeding, first->seed, number);
+        struct lane alone =
+            lane_of_wave(arena, &check->imported, check->seeding, first->seed, number);
         if (!lane_run(&alone, DEFAULT_STEP_LIMIT, NULL))
             continue;
         references[run.lane_count] = keep_run(arena, &alone);

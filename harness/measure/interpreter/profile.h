@@ -42,8 +42,8 @@ bool verify_function(const struct profile *profile, const struct function *f, st
 bool verify_machine(const struct profile *profile, const struct machine *machine,
                     struct error *error);
 
-/* The same for two register files, in lockstep. On some seeds, further lanes join the profile's, and
- * each must write what it writes alone in `imported`. */
+/* The same for two register files, in lockstep. On some seeds, further lanes join the profile's,
+ * and each must write what it writes alone in `imported`. */
 struct wave_code;
 bool verify_wave(const struct profile *profile, const struct function *imported,
                  const struct wave_code *code, struct error *error);

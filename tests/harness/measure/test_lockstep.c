@@ -8,9 +8,10 @@
 
 enum { LANES = 8 };
 
-static const char *const strategies[] = {"braun-hack",   "hack-thesis", "linear-scan",
-                                         "linear-split", "colouring",   "everywhere",
-                                         "priced",       "braun-hack:store=cheaper", "everywhere:pick=all"};
+static const char *const strategies[] = {
+    "braun-hack",         "hack-thesis", "linear-scan", "linear-split",
+    "colouring",          "everywhere",  "priced",      "braun-hack:store=cheaper",
+    "everywhere:pick=all"};
 
 struct bench {
     struct arena arena;
@@ -229,8 +230,8 @@ TEST(generated_divergent_programs_run_in_lockstep)
         arena_free(&arena);
     }
     /* The programs are worth the run. */
-    uint32_t often[] = {c.diverged,    c.divergent_loops, c.uniform_branches,
-                        c.scalar_phis, c.scalar_fills,    c.vector_fills, 4 * c.irreducible};
+    uint32_t often[] = {c.diverged,     c.divergent_loops, c.uniform_branches, c.scalar_phis,
+                        c.scalar_fills, c.vector_fills,    4 * c.irreducible};
     for (size_t n = 0; n < COUNT_OF(often) && c.programs >= 100; n++)
         assert_in_range(often[n], c.programs / 8, 4 * c.programs);
 }

@@ -19,7 +19,7 @@ static bool try_split(struct split *s, const char *text, const char *target_name
     *s = (struct split){0};
     struct target target = target_from(&s->arena, target_name);
     struct function *f = function_from_text(text);
-    if (follow_wave(f, false, &s->error))
+    if (follow_wave(f, false, target.side_share, &s->error))
         s->wave = wave_new(&s->arena, f, &target, &s->error);
     function_free(f);
     if (!s->wave)
@@ -74,15 +74,16 @@ static uint32_t peak(struct split *s, const struct function *f)
     return find_pressure(&s->arena, f, find_liveness(&s->arena, f))->peak;
 }
 
-static const char arithmetic[] = INPUTS "%group = load 0 space=input name=WorkgroupId access=uniform\n"
-                                        "%sum = iadd %all, %group\n%mixed = iadd %sum, %lane\n"
-                                        "%float = fmul %all, %all\n%bits = and %float, 255\n"
-                                        "%less = flt %float, 1.0\n%some = ult %lane, %all\n"
-                                        "%both = and %less, %some bits=1\n"
-                                        "%loaded = load %bits binding=1\n%own = load %lane binding=1\n"
-                                        "%local = load 0 space=private\n"
-                                        "%total = reduce %lane operation=iadd\n"
-                                        "%old = atomic 0, %all operation=iadd\n%any = op %all\nret\n}\n";
+static const char arithmetic[] =
+    INPUTS "%group = load 0 space=input name=WorkgroupId access=uniform\n"
+           "%sum = iadd %all, %group\n%mixed = iadd %sum, %lane\n"
+           "%float = fmul %all, %all\n%bits = and %float, 255\n"
+           "%less = flt %float, 1.0\n%some = ult %lane, %all\n"
+           "%both = and %less, %some bits=1\n"
+           "%loaded = load %bits binding=1\n%own = load %lane binding=1\n"
+           "%local = load 0 space=private\n"
+           "%total = reduce %lane operation=iadd\n"
+           "%old = atomic 0, %all operation=iadd\n%any = op %all\nret\n}\n";
 
 TEST(a_uniform_value_is_scalar_where_the_scalar_unit_can_make_it)
 {
@@ -93,17 +94,18 @@ TEST(a_uniform_value_is_scalar_where_the_scalar_unit_can_make_it)
     assert_int_equal(width_of(s.scalar, value_named(s.scalar, "some")), 2);
     split_free(&s);
 
-    assert_true(try_split(&s, arithmetic, "[target]\nbase = amd-rdna2\n[scalar]\nscalar_floats = yes\n"));
+    assert_true(
+        try_split(&s, arithmetic, "[target]\nbase = amd-rdna2\n[scalar]\nscalar_floats = yes\n"));
     assert_classes(&s, "float:s bits:s mixed:v");
     assert_int_equal(width_of(s.scalar, value_named(s.scalar, "some")), 1);
     split_free(&s);
 }
 
-#define DIAMOND(condition, edge)                                                  \
-    INPUTS "%own = iadd %lane, 1\n%kept = iadd %all, 1\n"                         \
-           "%test = ult " condition ", 4\nbr %test, @then, @else " edge "\n"      \
-           "@then\n%a = imul %all, 3\njmp @join\n"                                \
-           "@else\n%b = imul %kept, 5\nstore 0, %own space=shared\njmp @join\n"   \
+#define DIAMOND(condition, edge)                                                \
+    INPUTS "%own = iadd %lane, 1\n%kept = iadd %all, 1\n"                       \
+           "%test = ult " condition ", 4\nbr %test, @then, @else " edge "\n"    \
+           "@then\n%a = imul %all, 3\njmp @join\n"                              \
+           "@else\n%b = imul %kept, 5\nstore 0, %own space=shared\njmp @join\n" \
            "@join\n%c = phi @then %a, @else %b\nret %c\n}\n"
 
 TEST(a_uniform_branch_has_one_graph_and_scalar_phis)
@@ -137,7 +139,8 @@ TEST(a_wave_goes_through_both_sides_of_a_divergent_branch)
     assert_int_equal(s.whole->instructions[last].opcode, OP_COPY);
     assert_int_equal(uses_of(s.whole, last).items[0], value_named(s.whole, "a"));
     assert_false(is_live_into(&s, s.scalar, "a", "else"));
-    /* The mask of the lanes that have come to the join is a linear phi: none, if @then was skipped. */
+    /* The mask of the lanes that have come to the join is a linear phi: none, if @then was skipped.
+     */
     instruction_id phi = s.scalar->blocks[block_named(s.scalar, "else.guard")].first;
     assert_true(is_phi(s.scalar, phi));
     assert_int_equal(width_of(s.scalar, phi_result(s.scalar, phi)), 2);
@@ -155,11 +158,11 @@ TEST(a_stated_linear_edge_makes_a_branch_divergent_and_orders_its_sides)
     split_free(&s);
 }
 
-#define LOOP(bound)                                                                   \
-    INPUTS "%zero = const 0\njmp @head\n@head\n%i = phi @entry %zero, @body %next\n"  \
-           "%more = ult %i, " bound "\nbr %more, @body, @exit\n"                      \
-           "@body\n%next = iadd %i, 1\njmp @head\n"                                   \
-           "@exit\n%after = imul %i, 3\n%same = imul %all, 3\n%test = ieq %i, 2\n"    \
+#define LOOP(bound)                                                                  \
+    INPUTS "%zero = const 0\njmp @head\n@head\n%i = phi @entry %zero, @body %next\n" \
+           "%more = ult %i, " bound "\nbr %more, @body, @exit\n"                     \
+           "@body\n%next = iadd %i, 1\njmp @head\n"                                  \
+           "@exit\n%after = imul %i, 3\n%same = imul %all, 3\n%test = ieq %i, 2\n"   \
            "br %test, @two, @other\n@two\nret %after\n@other\nret %same\n}\n"
 
 TEST(a_value_turns_divergent_by_leaving_a_loop_at_different_trips)
@@ -211,8 +214,9 @@ TEST(descriptors_take_scalar_registers)
 {
     struct split s;
     /* The buffer's 4 words are live across the image's 8 and the sampler's 4. */
-    split(&s, "function f {\n@entry\n%lane = load 0 space=input\n%a = load %lane binding=1\n"
-              "%texel:4 = sample %a space=image binding=2\nstore %lane, %texel binding=1\nret\n}\n");
+    split(&s,
+          "function f {\n@entry\n%lane = load 0 space=input\n%a = load %lane binding=1\n"
+          "%texel:4 = sample %a space=image binding=2\nstore %lane, %texel binding=1\nret\n}\n");
     assert_int_equal(peak(&s, s.scalar), 16);
     assert_int_equal(s.scalar->value_count, 3);
     split_free(&s);
@@ -233,7 +237,8 @@ static const char *chain(struct arena *arena, uint32_t exits, const char *last)
     struct buffer text = {.arena = arena};
     buffer_puts(&text, INPUTS "jmp @c0\n");
     for (uint32_t n = 0; n < exits; n++)
-        buffer_printf(&text, "@c%u\n%%t%u = ieq %%lane, %u\nbr %%t%u, @end, @c%u\n", n, n, n, n, n + 1);
+        buffer_printf(&text, "@c%u\n%%t%u = ieq %%lane, %u\nbr %%t%u, @end, @c%u\n", n, n, n, n,
+                      n + 1);
     buffer_printf(&text, "@c%u\njmp %s\n@end\nret\n}\n", exits, last);
     return text.data;
 }
@@ -322,7 +327,8 @@ TEST(a_wave_runs_each_block_at_least_as_often_as_a_lane)
         const char *text = divergent_program(&arena, seed).data;
         struct function *f = function_from_text(text);
         split(&s, text);
-        for (block_id block = 0; block < f->block_count && !s.wave->route.loops->irreducible; block++)
+        for (block_id block = 0; block < f->block_count && !s.wave->route.loops->irreducible;
+             block++)
             if (s.vector->blocks[block].frequency < f->blocks[block].frequency * (1 - 1e-9))
                 fail_msg("program %d, @%s: %g for a wave and %g for a lane", (int)seed,
                          block_name(f, block), s.vector->blocks[block].frequency,
