@@ -90,6 +90,10 @@ struct solution solve_integer(struct arena *arena, const struct program *p,
     set_number(arena, cbc, "increment", limits->step / limits->unit);
     if (limits->seconds > 0)
         set_number(arena, cbc, "seconds", limits->seconds);
+    if (limits->plain) {
+        Cbc_setParameter(cbc, "preprocess", "off");
+        Cbc_setParameter(cbc, "heuristics", "off");
+    }
     uint64_t start = cpu_ns();
     Cbc_solve(cbc);
     /* Cut short in its preprocessing, Cbc may report that there is no solution. */

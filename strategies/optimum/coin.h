@@ -11,6 +11,7 @@ struct solver_limits {
     double seconds; /* of CPU time, after which the search should wind up; 0 for no limit */
     double cutoff;  /* the search only looks for solutions that cost less */
     double step;    /* by how much each of its solutions must improve on the last */
+    bool plain;     /* the search neither preprocesses nor runs heuristics */
 };
 
 struct solution {

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { PIVOTS_PER_WORK = 1000, NODES_PER_WORK = 10, NEIGHBOURHOOD_NODES = 50 };
+enum { PIVOTS_PER_WORK = 1000, NODES_PER_WORK = 10, NEIGHBOURHOOD_NODES = 50, PLAIN_NODES = 10 };
 
 /* How far a solver's value may lie from a whole number and count as one. */
 static const double WHOLE = 1e-6;
@@ -75,7 +75,7 @@ static void offer_solution(struct solver *s, const struct program *program, cons
 
 static int steps_allowed(const struct solver *s, double per_work)
 {
-    return s->limits->work ? (int)fmin(ceil(s->limits->work * per_work), INT_MAX) : INT_MAX;
+    return s->limits->work > 0 ? (int)fmin(ceil(s->limits->work * per_work), INT_MAX) : INT_MAX;
 }
 
 /* A cheaper plan is cheaper by a granule. Cbc is told to wind up before it would be killed. */
@@ -86,7 +86,7 @@ static struct solver_limits limits_for(const struct solver *s, int steps)
     return (struct solver_limits){
         .unit = fmax(s->model->granule, cost * 1e-7),
         .steps = steps,
-        .seconds = s->limits->seconds ? fmax(0.85 * left, 1e-3) : 0,
+        .seconds = s->limits->seconds > 0 ? fmax(0.85 * left, 1e-3) : 0,
         .cutoff = cost - step,
         .step = step,
     };
@@ -128,12 +128,13 @@ static void propagate(const struct solver *s, uint8_t *fixings, enum fixing fixi
 }
 
 /* Gives a bound on the plans that keep to the fixings and cost less than the best. */
-static double search(struct solver *s, uint8_t *fixings, bool exact, int nodes)
+static double search(struct solver *s, uint8_t *fixings, bool plain, int most_nodes)
 {
     propagate(s, fixings, FIXED_AT_0);
     propagate(s, fixings, FIXED_AT_1);
-    struct program program = program_build(s->arena, s->model, fixings, exact);
-    struct solver_limits limits = limits_for(s, nodes);
+    struct program program = program_build(s->arena, s->model, fixings, true);
+    struct solver_limits limits = limits_for(s, MIN(most_nodes, steps_allowed(s, NODES_PER_WORK)));
+    limits.plain = plain;
     if (program.columns.count == 0) {
         offer_solution(s, &program, fixings, NULL);
         return program.constant;
@@ -167,12 +168,12 @@ static void search_neighbourhood(struct solver *s, const struct program *program
     for (node_id node = 1; node < s->model->nodes.count; node++)
         if (fabs(relaxed->value[program->node_column[node]] - s->best[node]) < WHOLE)
             fixings[node] = s->best[node] ? FIXED_AT_1 : FIXED_AT_0;
-    search(s, fixings, true, MIN(NEIGHBOURHOOD_NODES, steps_allowed(s, NODES_PER_WORK)));
+    search(s, fixings, false, NEIGHBOURHOOD_NODES);
 }
 
 /* A node whose reduced cost is more than the gap has its relaxed value in every cheaper plan. */
 static void search_all(struct solver *s, const struct program *program,
-                       const struct solution *relaxed, bool exact)
+                       const struct solution *relaxed, bool plain)
 {
     uint8_t *fixings = no_fixings(s);
     double gap = limits_for(s, 0).cutoff - relaxed->bound + 1e-7 * s->pricing->cost;
@@ -181,7 +182,7 @@ static void search_all(struct solver *s, const struct program *program,
         if (fabs(relaxed->reduced_cost[column]) > fmax(gap, 1e-7 * s->pricing->cost))
             fixings[node] = relaxed->value[column] > 0.5 ? FIXED_AT_1 : FIXED_AT_0;
     }
-    offer_bound(s, search(s, fixings, exact, steps_allowed(s, NODES_PER_WORK)));
+    offer_bound(s, search(s, fixings, plain, plain ? PLAIN_NODES : INT_MAX));
 }
 
 void solve_exactly(const struct request *request, struct pricing *pricing,
@@ -206,6 +207,9 @@ void solve_exactly(const struct request *request, struct pricing *pricing,
     offer_solution(s, &program, fixings, relaxed.value);
     if (!is_proven(s))
         search_neighbourhood(s, &program, &relaxed);
+    /* Whether Cbc's cuts close the gap is much a matter of luck, so it gets two different tries. */
     if (!is_proven(s))
         search_all(s, &program, &relaxed, true);
+    if (!is_proven(s))
+        search_all(s, &program, &relaxed, false);
 }

@@ -49,12 +49,12 @@ static _Noreturn void solve_in_child(const struct request *request, struct prici
     int nowhere = open("/dev/null", O_WRONLY);
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
-    if (limits.seconds)
+    if (limits.seconds > 0)
         end_after(ITIMER_PROF, SIGPROF, limits.seconds);
     if (request->deadline) {
         double left = MAX((double)request->deadline - (double)wall_ns(), 1) / 1e9 * (1 - RESERVE);
         end_after(ITIMER_REAL, SIGALRM, left);
-        limits.seconds = limits.seconds ? MIN(limits.seconds, left) : left;
+        limits.seconds = limits.seconds > 0 ? MIN(limits.seconds, left) : left;
     }
     solve_exactly(request, pricing, &limits, progress);
     _exit(0);
@@ -95,7 +95,7 @@ static bool run(const struct request *request, struct answer *answer, struct err
     if (!run_pricing(request, &first, &pricing, error))
         return false;
     struct exact_limits limits = {request->options[WORK], request->options[SECONDS]};
-    if (limits.seconds)
+    if (limits.seconds > 0)
         limits.seconds = MAX(limits.seconds - (double)(cpu_ns() - start) / 1e9, 1e-6);
     if (!bound_reaches(pricing.bound, pricing.cost) &&
         !improve(request, &pricing, limits, &answer->time_limited, error))
