@@ -24,8 +24,10 @@ int memory_file(struct bytes content)
     return file;
 }
 
-/* Writes errno to `report` where the program cannot be started. */
-static _Noreturn void become(const struct process *process, const int streams[3], int report)
+/* Runs in the parent's memory, so it makes only system calls. Sets `cause` where the program cannot
+ * be started. */
+static _Noreturn void become(const struct process *process, const int streams[3],
+                             volatile int *cause)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -41,21 +43,33 @@ static _Noreturn void become(const struct process *process, const int streams[3]
         dup2(streams[i], i);
     if (!process->folder || chdir(process->folder) == 0)
         execvp(process->argv[0], (char *const *)process->argv);
-    int cause = errno;
-    _exit(write(report, &cause, sizeof cause) < 0 ? 126 : 127);
+    *cause = errno;
+    _exit(127);
+}
+
+/* fork would copy the page tables, which after a large shader takes longer than the tool does, and
+ * posix_spawn can set no limits. */
+static pid_t start(const struct process *process, const int streams[3], volatile int *cause)
+{
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
+    pid_t child = vfork();
+    if (child == 0)
+        become(process, streams, cause);
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
+    return child;
 }
 
 /* Leaves the child unreaped, so that its process group's number stays its own. */
 static bool ends_in_time(pid_t child, double seconds)
 {
-    uint64_t start = wall_ns();
+    uint64_t began = wall_ns();
     for (;;) {
         siginfo_t ended = {0};
         int waited =
             waitid(P_PID, (id_t)child, &ended, WEXITED | WNOWAIT | (seconds > 0 ? WNOHANG : 0));
         if (ended.si_pid || (waited < 0 && errno != EINTR))
             return true;
-        uint64_t passed = wall_ns() - start;
+        uint64_t passed = wall_ns() - began;
         if (seconds > 0 && (double)passed > seconds * 1e9)
             return false;
         usleep((useconds_t)MIN(100 + passed / 20000, 20000U));
@@ -70,19 +84,10 @@ static uint64_t nanoseconds(struct timeval time)
 /* Returns 0, or the errno of the failure to start. */
 static int start_and_wait(struct process *process, const int streams[3])
 {
-    int report[2], cause = 0;
-    if (pipe2(report, O_CLOEXEC) != 0)
-        return errno;
-    pid_t child = fork();
-    if (child == 0)
-        become(process, streams, report[1]);
-    cause = child < 0 ? errno : 0;
-    close(report[1]);
-    while (read(report[0], &cause, sizeof cause) < 0 && errno == EINTR)
-        continue;
-    close(report[0]);
+    volatile int cause = 0;
+    pid_t child = start(process, streams, &cause);
     if (child < 0)
-        return cause;
+        return errno;
     process->timed_out = !ends_in_time(child, process->seconds);
     kill(-child, SIGKILL);
     int status = 0;
