@@ -25,19 +25,22 @@ struct contender {
     uint32_t idle;
 };
 
-enum { MAX_IDLE = 6 };
+/* A node that is gone has so much slack that the loops over neighbours need not ask for it. */
+enum { MAX_IDLE = 6, AMPLE_SLACK = 1 << 29 };
 
 struct colourer {
     struct arena *arena;
     const struct request *request;
     struct graph *graph;
     struct node *nodes;
-    uint32_t *alias; /* a union-find forest */
+    uint32_t *alias;       /* a union-find forest */
+    uint32_t *merged_with; /* a ring through the nodes of each tree */
     uint32_t *seen, visit;
 
     id_array *moves_of;   /* of each node; may still list settled ones */
     uint32_t *open_moves; /* how many of those are not */
     uint8_t *move_state;
+    uint32_t active_moves;
     /* Of an active move: how far Briggs's test is from passing, at least. */
     int64_t *excess;
 
@@ -49,9 +52,9 @@ struct colourer {
 
 /* The places of a node `width` wide that a neighbour can block, at worst. Where runs are aligned,
  * places are counted in registers. */
-static inline int32_t blocked(const struct colourer *c, int32_t width, int32_t neighbour)
+static inline int32_t blocked(bool aligned, int32_t width, int32_t neighbour)
 {
-    return c->request->aligned ? MAX(width, neighbour) : width + neighbour - 1;
+    return aligned ? MAX(width, neighbour) : width + neighbour - 1;
 }
 
 static int32_t most_blocked(const struct colourer *c, int32_t width)
@@ -78,56 +81,67 @@ static void enlist(struct colourer *c, uint32_t node)
         array_push(c->arena, &c->simplify, node);
 }
 
-/* The node's neighbours that are still in the graph. Its list is cut down to them, since the others
- * are coloured after it. */
-static struct ids adjacent(struct colourer *c, uint32_t node)
-{
-    id_array *list = &c->graph->neighbours[node];
-    uint32_t kept = 0, *items = list->items;
-    for (uint32_t at = 0, count = list->count; at < count; at++) {
-        uint32_t other = items[at];
-        items[kept] = other;
-        kept += !c->nodes[other].gone;
-    }
-    list->count = kept;
-    return (struct ids){items, kept};
-}
-
 /* The node no longer counts against its neighbours' moves. */
 static void enable_moves(struct colourer *c, uint32_t node)
 {
-    if (!c->nodes[node].holds_back)
+    if (!c->nodes[node].holds_back || !c->active_moves)
         return;
+    const uint32_t *open_moves = c->open_moves;
     for_each_id (other, c->graph->neighbours[node]) {
-        if (c->open_moves[other] == 0)
+        if (open_moves[other] == 0)
             continue;
-        int32_t gain = blocked(c, c->nodes[other].width, c->nodes[node].width);
+        int32_t gain = blocked(c->request->aligned, c->nodes[other].width, c->nodes[node].width);
         for_each_id (move, c->moves_of[other])
             if (c->move_state[move] == MOVE_ACTIVE && (c->excess[move] -= gain) <= 0) {
                 c->move_state[move] = MOVE_WORKLIST;
+                c->active_moves--;
                 value_heap_push(c->arena, &c->move_worklist, (struct ranked){0, move});
             }
     }
 }
 
-static inline void decrement_degree(struct colourer *c, uint32_t node, int32_t neighbour_width)
+/* Returns whether that ends the node's significance. */
+static inline bool add_slack(struct node *node, int32_t gain)
 {
-    int32_t before = c->nodes[node].slack;
-    c->nodes[node].slack += blocked(c, c->nodes[node].width, neighbour_width);
-    if (before < 0 && c->nodes[node].slack >= 0) {
-        enable_moves(c, node);
-        enlist(c, node);
-    }
+    node->slack += gain;
+    return (uint32_t)node->slack < (uint32_t)gain;
+}
+
+static void becomes_low_degree(struct colourer *c, uint32_t node)
+{
+    enable_moves(c, node);
+    enlist(c, node);
+}
+
+/* Cuts the node's list down to the neighbours that are still in the graph. */
+static void drop_gone_neighbours(struct colourer *c, uint32_t node)
+{
+    const struct node *nodes = c->nodes;
+    id_array *list = &c->graph->neighbours[node];
+    uint32_t *kept = list->items;
+    for_each_id (other, *list)
+        if (!nodes[other].gone)
+            *kept++ = other;
+    list->count = (uint32_t)(kept - list->items);
+}
+
+static void take_out(struct node *node)
+{
+    node->gone = true;
+    node->slack = AMPLE_SLACK;
 }
 
 static void simplify(struct colourer *c, uint32_t node)
 {
-    c->nodes[node].gone = true;
+    struct node *nodes = c->nodes;
+    bool aligned = c->request->aligned;
+    int32_t width = nodes[node].width;
+    take_out(&nodes[node]);
     array_push(c->arena, &c->stack, node);
-    int32_t width = c->nodes[node].width;
-    struct ids neighbours = adjacent(c, node);
-    for_each_id (other, neighbours)
-        decrement_degree(c, other, width);
+    for_each_id (other, c->graph->neighbours[node])
+        if (add_slack(&nodes[other], width == 1 ? nodes[other].width
+                                                : blocked(aligned, nodes[other].width, width)))
+            becomes_low_degree(c, other);
 }
 
 static struct move move_ends(struct colourer *c, uint32_t move)
@@ -146,6 +160,7 @@ static void close_move_at(struct colourer *c, uint32_t node)
 static void settle(struct colourer *c, uint32_t move)
 {
     struct move ends = move_ends(c, move);
+    c->active_moves -= c->move_state[move] == MOVE_ACTIVE;
     c->move_state[move] = MOVE_SETTLED;
     close_move_at(c, ends.to);
     close_move_at(c, ends.from);
@@ -158,29 +173,42 @@ static void freeze_moves(struct colourer *c, uint32_t node)
             settle(c, move);
 }
 
-static inline int32_t held_back_by(struct colourer *c, int32_t width, uint32_t neighbour)
+/* What the node's significant neighbours block, but for those that were seen in this visit. */
+static inline __attribute__((always_inline)) int64_t
+held_back(struct colourer *c, uint32_t node, bool aligned, int32_t width, bool marks_as_seen)
 {
-    struct node *node = &c->nodes[neighbour];
-    node->holds_back |= node->slack < 0;
-    return (node->slack < 0) * blocked(c, width, node->width);
+    struct node *nodes = c->nodes;
+    bool stale = false;
+    uint32_t *seen = c->seen, visit = c->visit;
+    int64_t sum = 0;
+    for_each_id (other, c->graph->neighbours[node]) {
+        struct node *neighbour = &nodes[other];
+        if (marks_as_seen)
+            seen[other] = visit;
+        if (neighbour->slack >= 0) {
+            stale |= neighbour->gone;
+        } else if (marks_as_seen || seen[other] != visit) {
+            neighbour->holds_back = true;
+            sum += blocked(aligned, width, neighbour->width);
+        }
+    }
+    if (stale)
+        drop_gone_neighbours(c, node);
+    return sum;
 }
 
 /* Briggs's test: what the significant neighbours of both nodes block, beyond what may be. Leaves
  * the neighbours of `kept` marked as seen. */
 static int64_t briggs_excess(struct colourer *c, uint32_t kept, uint32_t merged)
 {
+    c->visit++;
+    bool aligned = c->request->aligned;
     int32_t width = c->nodes[kept].width;
-    int64_t excess = -most_blocked(c, width);
-    struct ids ours = adjacent(c, kept), theirs = adjacent(c, merged);
-    uint32_t visit = ++c->visit, *seen = c->seen;
-    for_each_id (other, ours) {
-        seen[other] = visit;
-        excess += held_back_by(c, width, other);
-    }
-    for_each_id (other, theirs)
-        if (seen[other] != visit)
-            excess += held_back_by(c, width, other);
-    return excess;
+    int64_t sum =
+        width == 1 ? held_back(c, kept, false, 1, true) : held_back(c, kept, aligned, width, true);
+    sum += width == 1 ? held_back(c, merged, false, 1, false)
+                      : held_back(c, merged, aligned, width, false);
+    return sum - most_blocked(c, width);
 }
 
 static void combine(struct colourer *c, uint32_t kept, uint32_t merged)
@@ -188,8 +216,11 @@ static void combine(struct colourer *c, uint32_t kept, uint32_t merged)
     struct node *node = &c->nodes[kept];
     if (c->nodes[merged].slack < 0)
         enable_moves(c, merged);
-    c->nodes[merged].gone = true;
+    take_out(&c->nodes[merged]);
     c->alias[merged] = kept;
+    uint32_t next = c->merged_with[kept];
+    c->merged_with[kept] = c->merged_with[merged];
+    c->merged_with[merged] = next;
     node->holds_back |= c->nodes[merged].holds_back;
     c->graph->cost[kept] += c->graph->cost[merged];
     c->open_moves[kept] += c->open_moves[merged];
@@ -197,12 +228,14 @@ static void combine(struct colourer *c, uint32_t kept, uint32_t merged)
         if (c->move_state[move] != MOVE_SETTLED)
             array_push(c->arena, &c->moves_of[kept], move);
     for_each_id (other, c->graph->neighbours[merged]) {
+        int32_t places = blocked(c->request->aligned, node->width, c->nodes[other].width);
         if (c->seen[other] == c->visit) {
-            decrement_degree(c, other, node->width);
+            if (add_slack(&c->nodes[other], places))
+                becomes_low_degree(c, other);
             continue;
         }
         array_push(c->arena, &c->graph->neighbours[kept], other);
-        node->slack -= blocked(c, node->width, c->nodes[other].width);
+        node->slack -= places;
         uint32_t *entry = c->graph->neighbours[other].items;
         while (*entry != merged)
             entry++;
@@ -224,6 +257,7 @@ static void coalesce(struct colourer *c, uint32_t move)
         }
         if (c->excess[move] > 0) {
             c->move_state[move] = MOVE_ACTIVE;
+            c->active_moves++;
             return;
         }
         combine(c, kept, merged);
@@ -279,6 +313,8 @@ static void select_spill(struct colourer *c)
         return;
     freeze_moves(c, best.id);
     simplify(c, best.id);
+    if (c->nodes[best.id].holds_back && c->active_moves)
+        drop_gone_neighbours(c, best.id);
     enable_moves(c, best.id);
 }
 
@@ -315,6 +351,18 @@ static bool step(struct colourer *c)
     return true;
 }
 
+static int32_t initial_degree(const struct colourer *c, uint32_t node)
+{
+    const struct graph *graph = c->graph;
+    int32_t width = graph->width[node], degree = 0;
+    if (!c->request->aligned || width == 1)
+        return (int32_t)graph->neighbour_words[node] +
+               (width - 1) * (int32_t)graph->neighbours[node].count;
+    for_each_id (other, graph->neighbours[node])
+        degree += blocked(true, width, graph->width[other]);
+    return degree;
+}
+
 static void make_worklists(struct colourer *c)
 {
     const struct graph *graph = c->graph;
@@ -327,14 +375,9 @@ static void make_worklists(struct colourer *c)
         value_heap_push(c->arena, &c->move_worklist, (struct ranked){0, move});
     }
     for (uint32_t node = 0; node < graph->node_count; node++) {
-        int32_t width = graph->width[node], slack = most_blocked(c, width);
-        if (graph->wide)
-            for_each_id (other, graph->neighbours[node])
-                slack -= blocked(c, width, graph->width[other]);
-        else
-            slack -= (int32_t)graph->neighbours[node].count;
-        c->nodes[node] = (struct node){slack, (uint16_t)width, false, false};
-        c->alias[node] = node;
+        int32_t slack = most_blocked(c, graph->width[node]) - initial_degree(c, node);
+        c->nodes[node] = (struct node){slack, graph->width[node], false, false};
+        c->alias[node] = c->merged_with[node] = node;
         enlist(c, node);
     }
 }
@@ -342,21 +385,32 @@ static void make_worklists(struct colourer *c)
 /* Optimistic: a potential spill is one only if its neighbours really leave it no run. */
 static const bool *assign_colours(struct colourer *c)
 {
-    uint32_t count = c->graph->node_count, *colour = arena_ids(c->arena, count);
-    uint64_t *taken = bitset_new(c->arena, c->request->regs);
+    uint32_t count = c->graph->node_count, regs = c->request->regs;
+    uint32_t *colour = arena_ids(c->arena, count);
+    uint64_t *low_registers = arena_new(c->arena, uint64_t, count); /* of each node: the first 64 */
+    uint64_t *taken = bitset_new(c->arena, regs);
     while (c->stack.count > 0) {
-        uint32_t node = array_pop(&c->stack);
-        memset(taken, 0, (c->request->regs + 63) / 64 * sizeof *taken);
-        for_each_id (listed, c->graph->neighbours[node]) {
-            uint32_t other = colour[listed] != NONE ? listed : union_find_root(c->alias, listed);
-            if (colour[other] != NONE)
-                run_add(taken, colour[other], c->nodes[other].width);
+        uint32_t node = array_pop(&c->stack), width = c->nodes[node].width;
+        uint64_t low = 0;
+        for_each_id (other, c->graph->neighbours[node])
+            low |= low_registers[other];
+        taken[0] = low;
+        if (regs > 64) {
+            memset(taken + 1, 0, (regs - 1) / 64 * sizeof *taken);
+            for_each_id (other, c->graph->neighbours[node])
+                if (colour[other] != NONE)
+                    run_add(taken, colour[other], c->nodes[other].width);
         }
-        colour[node] = find_free_run(c->request, taken, c->nodes[node].width, 0);
+        uint32_t first = find_free_run(c->request, taken, width, 0), member = node;
+        do {
+            colour[member] = first;
+            low_registers[member] = first < 64 ? run_bits(first, first + width) : 0;
+            member = c->merged_with[member];
+        } while (member != node);
     }
     bool *uncoloured = arena_raw(c->arena, bool, count);
     for (uint32_t node = 0; node < count; node++)
-        uncoloured[node] = colour[union_find_root(c->alias, node)] == NONE;
+        uncoloured[node] = colour[node] == NONE;
     return uncoloured;
 }
 
@@ -369,6 +423,7 @@ const bool *colour_graph(struct arena *arena, const struct request *request, str
         .graph = graph,
         .nodes = arena_raw(arena, struct node, count),
         .alias = arena_raw(arena, uint32_t, count),
+        .merged_with = arena_raw(arena, uint32_t, count),
         .seen = arena_new(arena, uint32_t, count),
         .moves_of = arena_new(arena, id_array, count),
         .open_moves = arena_new(arena, uint32_t, count),

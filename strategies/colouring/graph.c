@@ -17,7 +17,9 @@ struct walk {
     bool writing;
     struct sparse_set live;
     uint32_t *live_since; /* of each live node: the first node defined after it became live */
-    uint32_t defined;
+    uint32_t defined, live_words;
+    uint32_t *numbers;      /* 0, 1, 2 and so on, to copy runs from */
+    uint32_t *words_before; /* of each node: the sum of the widths of lower numbers */
 };
 
 /* The first walk may meet a live value before its definition, so nodes are numbered beforehand. */
@@ -34,7 +36,6 @@ static void number_nodes(struct arena *arena, const struct function *f, const bo
                 if (spilled[value])
                     graph->width[count++] = f->values[value].width;
         for_each_result (value, f, i) {
-            graph->wide |= width_of(f, value) > 1;
             if (spilled[value] && is_phi(f, i))
                 continue;
             graph->node_of[value] = count;
@@ -45,29 +46,34 @@ static void number_nodes(struct arena *arena, const struct function *f, const bo
     graph->node_count = count;
 }
 
-static void enter(struct walk *w, uint32_t node)
+static inline void enter(struct walk *w, uint32_t node)
 {
     sparse_set_add(&w->live, node);
     w->live_since[node] = w->defined;
+    w->live_words += w->graph->width[node];
 }
 
-static void define_next(struct walk *w)
+static inline void define_next(struct walk *w)
 {
     uint32_t node = w->defined++;
     id_array *list = &w->graph->neighbours[node];
     if (w->writing)
         memcpy(list->items + list->count, w->live.items, w->live.count * sizeof *list->items);
+    else
+        w->graph->neighbour_words[node] += w->live_words;
     list->count += w->live.count;
     enter(w, node);
 }
 
-static void leave(struct walk *w, uint32_t node)
+static inline void leave(struct walk *w, uint32_t node)
 {
     id_array *list = &w->graph->neighbours[node];
     uint32_t first = w->live_since[node], count = w->defined - first;
     if (w->writing)
-        for (uint32_t at = 0, *items = list->items + list->count; at < count; at++)
-            items[at] = first + at;
+        memcpy(list->items + list->count, w->numbers + first, count * sizeof *list->items);
+    else
+        w->graph->neighbour_words[node] += w->words_before[w->defined] - w->words_before[first];
+    w->live_words -= w->graph->width[node];
     list->count += count;
     sparse_set_remove(&w->live, node);
 }
@@ -126,6 +132,7 @@ bool build_graph(struct arena *arena, const struct request *request, const bool 
     *graph = (struct graph){0};
     number_nodes(arena, f, spilled, graph);
     graph->neighbours = arena_new(arena, id_array, graph->node_count);
+    graph->neighbour_words = arena_new(arena, uint32_t, graph->node_count);
     struct walk w = {
         .f = f,
         .liveness = get_liveness(request->analyses),
@@ -133,7 +140,13 @@ bool build_graph(struct arena *arena, const struct request *request, const bool 
         .graph = graph,
         .live = sparse_set_new(arena, graph->node_count),
         .live_since = arena_raw(arena, uint32_t, graph->node_count),
+        .numbers = arena_raw(arena, uint32_t, graph->node_count),
+        .words_before = arena_new(arena, uint32_t, graph->node_count + 1),
     };
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        w.numbers[node] = node;
+        w.words_before[node + 1] = w.words_before[node] + graph->width[node];
+    }
     for_each_block (block, f)
         walk_block(&w, block);
 

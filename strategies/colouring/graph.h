@@ -18,12 +18,12 @@ struct graph {
     uint32_t node_count;
     value_id *value; /* of each node; NONE for a temporary */
     uint16_t *width;
-    bool wide;                /* any node */
-    uint32_t *node_of;        /* of each value that is not spilled */
-    id_array *neighbours;     /* of each node */
-    double *cost;             /* of spilling each node */
-    ARRAY(struct move) moves; /* one for each phi operand, the most frequent first */
-    double *move_cost;        /* the part of its two nodes' costs that coalescing the move saves */
+    uint32_t *neighbour_words; /* of each node: the sum of their widths */
+    uint32_t *node_of;         /* of each value that is not spilled */
+    id_array *neighbours;      /* of each node */
+    double *cost;              /* of spilling each node */
+    ARRAY(struct move) moves;  /* one for each phi operand, the most frequent first */
+    double *move_cost;         /* the part of its two nodes' costs that coalescing the move saves */
 };
 
 /* Fills all but the costs and moves. Fails where the graph would be too large. */
