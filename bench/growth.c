@@ -4,13 +4,15 @@
 #include "corpus/generator.h"
 #include "strategies/colouring/graph.h"
 
-enum { RUNS = 3, SMALL_PROGRAMS = 3 };
+enum { PATIENCE_NS = 2000000000, SMALL_PROGRAMS = 3 };
 
 struct size {
     struct shape shape;
     uint32_t regs;
 };
 
+/* Each level of a nest keeps values of its own live. The shallow case starts with more, so that
+ * both have about 210 live into a block. */
 /* clang-format off */
 static const struct growth {
     const char *name;
@@ -20,7 +22,7 @@ static const struct growth {
     {"one block",          {{1, 20000, 60, 0, 2, 0, 0, false}, 24},      {{1, 200000, 60, 0, 2, 0, 0, false}, 24}},
     {"blocks and phis",    {{500, 2000, 40, 30, 1, 3, 5, false}, 24},    {{5000, 20000, 40, 30, 1, 3, 5, false}, 24}},
     {"5,000 predecessors", {{510, 4000, 40, 4, 1, 0, 500, false}, 24},   {{5010, 40000, 40, 4, 1, 0, 5000, false}, 24}},
-    {"loops 50 deep",      {{500, 5000, 40, 4, 1, 5, 2, false}, 24},     {{5000, 50000, 40, 4, 1, 50, 2, false}, 24}},
+    {"loops 50 deep",      {{500, 5000, 225, 4, 1, 5, 2, false}, 24},    {{5000, 50000, 40, 4, 1, 50, 2, false}, 24}},
     {"k",                  {{40, 20000, 400, 8, 1, 2, 4, false}, 16},    {{40, 20000, 400, 8, 1, 2, 4, false}, 256}},
 };
 /* clang-format on */
@@ -45,7 +47,7 @@ static double graph_size(const struct function *f)
 static void measure_size(const char *name, uint64_t seed, const struct size *size,
                          uint32_t programs)
 {
-    struct stage_settings settings = {size->regs, REMAT_CONST, RUNS, true,
+    struct stage_settings settings = {size->regs, REMAT_CONST, PATIENCE_NS, true,
                                       1 << STAGE_ASSIGN_PRICED};
     struct stage_costs costs = {0};
     double graph = 0;

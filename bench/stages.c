@@ -11,6 +11,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { MOST_RUNS = 3 };
+
 static const char *const stage_names[STAGE_COUNT] = {
     "read .sir",   "frequencies", "schedule",     "analyses",     "home slots",    "braun-hack",
     "hack-thesis", "linear-scan", "everywhere",   "linear-split", "colouring",     "priced",
@@ -187,7 +189,7 @@ static void measure_stage(struct subject *s, enum stage stage, struct stage_cost
     if (s->settings->memory)
         costs->kilobytes[stage] += peak_kilobytes() - before;
     double spent = least.ns;
-    for (uint32_t run = 1; run < s->settings->runs && spent < 1e9; run++) {
+    for (uint32_t run = 1; run < MOST_RUNS && spent < s->settings->patience_ns; run++) {
         struct run_time again = time_stage(s, stage);
         least =
             (struct run_time){MIN(least.ns, again.ns), MIN(least.analysis_ns, again.analysis_ns)};

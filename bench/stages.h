@@ -36,7 +36,7 @@ struct stage_costs {
 struct stage_settings {
     uint32_t regs;
     enum remat_level remat;
-    uint32_t runs; /* a stage is run again only while it has taken under a second in all */
+    double patience_ns; /* a stage runs three times, but not again once it has taken this long */
     bool memory;
     uint32_t skipped; /* a bit for each stage to leave out */
 };

@@ -7,7 +7,7 @@
 #include "harness/peers/narrow.h"
 #include "ir/passes/schedule.h"
 
-enum { REGS = 24, RUNS = 3 };
+enum { REGS = 24, PATIENCE_NS = 50000000 };
 
 struct survey {
     struct stage_costs whole, narrow;
@@ -21,9 +21,10 @@ static void survey_function(void *context, const struct function *source)
     if (least_regs(f, NULL) <= REGS) {
         uint32_t compared = 1 << STAGE_BRAUN_HACK | 1 << STAGE_PRICED | 1 << STAGE_HOME_SLOTS |
                             1 << STAGE_ASSIGN | 1 << STAGE_ASSIGN_PRICED;
-        measure_stages(f, &(struct stage_settings){REGS, REMAT_CONST, RUNS, false, 0},
+        measure_stages(f, &(struct stage_settings){REGS, REMAT_CONST, PATIENCE_NS, false, 0},
                        &survey->whole);
-        measure_stages(narrow, &(struct stage_settings){REGS, REMAT_NONE, RUNS, false, ~compared},
+        measure_stages(narrow,
+                       &(struct stage_settings){REGS, REMAT_NONE, PATIENCE_NS, false, ~compared},
                        &survey->narrow);
         struct llvm_result llvm;
         struct error error;
