@@ -10,10 +10,10 @@ struct import_options {
     string_array defines;         /* NAME or NAME=VALUE */
     string_array include_folders; /* searched after the including file's own */
     string_array constants;       /* ID=VALUE or NAME=VALUE, of specialization constants */
-    bool no_value_numbering;
     const char *stage; /* only shaders of this stage, or NULL; also that of GLSL which names none */
     const char *entry; /* only this entry point, or NULL */
-    bool module_only;  /* stop at the SPIR-V module with its constants set, as a driver takes it */
+    bool no_value_numbering;
+    bool module_only; /* stop at the SPIR-V module with its constants set, as a driver takes it */
 };
 
 /* Refuses a malformed define or constant and an unknown stage. Call it once, before the rest. */
