@@ -49,7 +49,11 @@ static void measure_cell(struct tally *tally, struct request request, const char
     struct residency residency;
     request.arena = &arena;
     require(strategy_run_builtin(strategy, &request, &answer, &error), &error);
-    struct check check = {f, request.analyses, &answer.plan, request.regs, request.remat, 0, 0};
+    struct check check = {.function = f,
+                          .analyses = request.analyses,
+                          .plan = &answer.plan,
+                          .regs = request.regs,
+                          .remat = request.remat};
     struct allocation allocation = {.function = f,
                                     .plan = &answer.plan,
                                     .residency = &residency,

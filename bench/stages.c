@@ -26,7 +26,7 @@ static bool is_strategy(enum stage stage)
 
 /* One strategy's plan, checked. */
 struct planned {
-    struct answer answer;
+    struct plan plan;
     struct check check;
     struct residency residency;
     struct allocation allocation;
@@ -41,6 +41,7 @@ struct subject {
     struct function *copy;
     struct request request;
     struct planned usual, priced;
+    struct answer latest; /* of the strategy that is being timed */
     struct machine machine;
 };
 
@@ -91,21 +92,27 @@ static void run_stage(struct subject *s, enum stage stage, struct arena *arena)
         estimate_cycles(&s->usual.allocation, &s->machine, &s->target);
         break;
     default:
-        require(strategy_run_builtin(stage_names[stage], &request, &(struct answer){0}, &error),
-                &error);
+        require(strategy_run_builtin(stage_names[stage], &request, &s->latest, &error), &error);
     }
 }
 
-static void make_plan(struct subject *s, enum stage strategy, struct planned *planned)
+/* Copies the latest plan, and checks it. */
+static void keep_plan(struct subject *s, struct planned *planned)
 {
     struct error error;
     const struct request *request = &s->request;
-    const struct plan *plan = &planned->answer.plan;
-    planned->check =
-        (struct check){s->f, request->analyses, plan, request->regs, request->remat, NULL, NULL};
-    require(strategy_run_builtin(stage_names[strategy], request, &planned->answer, &error) &&
-                check_plan(&s->arena, &planned->check, &planned->residency, &error),
-            &error);
+    struct plan *plan = &planned->plan;
+    *plan = s->latest.plan;
+    plan->edits.items =
+        arena_copy(&s->arena, plan->edits.items, plan->edits.count * sizeof(struct edit));
+    plan->memory_phis =
+        arena_copy(&s->arena, plan->memory_phis, (s->f->value_count + 63) / 64 * sizeof(uint64_t));
+    planned->check = (struct check){.function = s->f,
+                                    .analyses = request->analyses,
+                                    .plan = plan,
+                                    .regs = request->regs,
+                                    .remat = request->remat};
+    require(check_plan(&s->arena, &planned->check, &planned->residency, &error), &error);
     planned->allocation = (struct allocation){.function = s->f,
                                               .plan = plan,
                                               .residency = &planned->residency,
@@ -132,9 +139,8 @@ static void prepare(struct subject *s)
                                   .prices = GENERIC_PRICES,
                                   .remat = s->settings->remat};
     require(target_load(&s->arena, "generic", &s->target, &error), &error);
-    make_plan(s, STAGE_BRAUN_HACK, &s->usual);
-    if (!is_skipped(s, STAGE_ASSIGN_PRICED))
-        make_plan(s, STAGE_PRICED, &s->priced);
+    run_stage(s, STAGE_BRAUN_HACK, &s->arena);
+    keep_plan(s, &s->usual);
     s->machine = assign(s, &s->usual, &s->arena);
 }
 
@@ -178,6 +184,8 @@ static struct run_time time_stage(struct subject *s, enum stage stage)
     if (is_strategy(stage))
         analyses_free(s->request.analyses);
     s->request.analyses = shared;
+    if (stage == STAGE_PRICED && !s->priced.check.plan && !is_skipped(s, STAGE_ASSIGN_PRICED))
+        keep_plan(s, &s->priced);
     arena_free(&arena);
     return (struct run_time){(double)(passed - analyses), (double)analyses};
 }

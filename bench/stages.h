@@ -22,7 +22,7 @@ enum stage {
     STAGE_ASSIGN,
     STAGE_SECOND_CHECK,
     STAGE_CYCLES,
-    STAGE_ASSIGN_PRICED, /* the exception: assignment of priced's plan */
+    STAGE_ASSIGN_PRICED, /* the exception: assignment of priced's plan, which needs that stage */
     STAGE_COUNT
 };
 

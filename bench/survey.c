@@ -7,7 +7,7 @@
 #include "harness/peers/narrow.h"
 #include "ir/passes/schedule.h"
 
-enum { REGS = 24, PATIENCE_NS = 50000000 };
+enum { REGS = 24, PATIENCE_NS = 10000000 };
 
 struct survey {
     struct stage_costs whole, narrow;

@@ -30,10 +30,13 @@ def sweep(bench: Bench) -> None:
 
     quick = sweep_afresh(bench, *QUICK_OPTIONS)
     checking = bench.figures("cells", "study", bench.imported())["checking ns"] / 1e9
-    rest = quick.cpu_seconds - checking - quick.own_seconds
-    note = f" (({short(checking)} + {short(quick.own_seconds)}) / {short(rest)} s)"
+    # The first process stores. What it also does in a sweep with nothing to store is not storing.
+    idle = bench.spillbench("run", *bench.corpus, "--db", bench.folder / "sweep.db", *QUICK_OPTIONS)
+    storing = max(quick.own_seconds - idle.own_seconds, 0)
+    rest = quick.cpu_seconds - checking - storing
+    note = f" ({short(checking)} + {short(storing)} against {short(rest)} s)"
     what = "checking, counting and storing over the rest of a sweep without `priced`"
-    bench.at_most(what, 0.5, (checking + quick.own_seconds) / rest, "×", note)
+    bench.at_most(what, 0.5, (checking + storing) / rest, "×", note)
 
 
 def importing(bench: Bench) -> None:
