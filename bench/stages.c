@@ -176,11 +176,11 @@ static struct run_time time_stage(struct subject *s, enum stage stage)
     struct analyses *shared = s->request.analyses;
     if (is_strategy(stage))
         s->request.analyses = analyses_new(s->f);
-    analyses_bill(s->request.analyses, false);
+    analyses_bill(s->request.analyses);
     uint64_t start = cpu_ns();
     run_stage(s, stage, &arena);
     uint64_t passed = cpu_ns() - start;
-    uint64_t analyses = analyses_bill(s->request.analyses, false).computed_ns;
+    uint64_t analyses = analyses_bill(s->request.analyses).computed_ns;
     if (is_strategy(stage))
         analyses_free(s->request.analyses);
     s->request.analyses = shared;

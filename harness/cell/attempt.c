@@ -11,13 +11,13 @@ enum { DEFAULT_MEGABYTES = 2048 };
 static bool run_timed(const struct strategy_choice *choice, const struct request *request,
                       struct attempt *attempt, struct error *error)
 {
-    analyses_bill(request->analyses, false);
+    analyses_bill(request->analyses);
     /* A strategy may leave its solver to a process that it waits for. */
     uint64_t children = children_cpu_ns();
     uint64_t start = cpu_ns();
     bool answered = strategy_run(choice, request, &attempt->answer, error);
     uint64_t passed = cpu_ns() - start;
-    struct analysis_bill bill = analyses_bill(request->analyses, false);
+    struct analysis_bill bill = analyses_bill(request->analyses);
     attempt->analysis_ns = bill.needed_ns;
     attempt->strategy_ns = passed - MIN(bill.computed_ns, passed) + children_cpu_ns() - children;
     return answered;

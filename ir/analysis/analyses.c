@@ -9,7 +9,7 @@ struct cached {
     uint32_t parameter;
     const void *result;
     uint64_t ns;
-    bool asked_for, billed;
+    bool asked_for;
 };
 
 struct analyses {
@@ -71,7 +71,7 @@ static const void *get(struct analyses *a, enum kind kind, uint32_t parameter)
     const void *result = compute(a, kind, parameter, liveness, loops);
     uint64_t ns = cpu_ns() - start;
     a->computed_ns += ns;
-    array_push(&a->arena, &a->cache, (struct cached){kind, parameter, result, ns, true, false});
+    array_push(&a->arena, &a->cache, (struct cached){kind, parameter, result, ns, true});
     return result;
 }
 
@@ -105,15 +105,14 @@ const uint32_t *get_home_slots(struct analyses *analyses)
     return get(analyses, HOME_SLOTS, 0);
 }
 
-struct analysis_bill analyses_bill(struct analyses *analyses, bool again)
+struct analysis_bill analyses_bill(struct analyses *analyses)
 {
     struct analysis_bill bill = {0, analyses->computed_ns};
     analyses->computed_ns = 0;
     for (uint32_t at = 0; at < analyses->cache.count; at++) {
         struct cached *cached = &analyses->cache.items[at];
-        if (cached->asked_for && !cached->billed)
+        if (cached->asked_for)
             bill.needed_ns += cached->ns;
-        cached->billed = again && (cached->billed || cached->asked_for);
         cached->asked_for = false;
     }
     return bill;

@@ -25,8 +25,7 @@ struct analysis_bill {
     uint64_t computed_ns; /* the part of it that passed since the last bill */
 };
 
-/* The bill for what was asked for since the last one. With `again`, the next bill goes on from this
- * one and does not charge the same analyses twice. */
-struct analysis_bill analyses_bill(struct analyses *analyses, bool again);
+/* The bill for what was asked for since the last one. */
+struct analysis_bill analyses_bill(struct analyses *analyses);
 
 #endif

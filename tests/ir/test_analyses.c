@@ -263,6 +263,28 @@ TEST(home_slots_merge_hottest_first_unless_they_interfere)
     for_many_functions(check_home_slots);
 }
 
+TEST(each_user_of_an_analysis_is_billed_for_it_and_for_what_it_builds_on)
+{
+    struct function *f = generate_function(1, &(struct shape){40, 2000, 30, 4, 1, 2, 3, false});
+    struct analyses *analyses = analyses_new(f);
+    get_liveness(analyses);
+    struct analysis_bill liveness = analyses_bill(analyses);
+    assert_true(liveness.needed_ns > 0 && liveness.computed_ns == liveness.needed_ns);
+
+    get_pressure(analyses);
+    struct analysis_bill first = analyses_bill(analyses);
+    assert_int_equal(first.needed_ns, liveness.needed_ns + first.computed_ns);
+
+    get_pressure(analyses);
+    get_pressure(analyses);
+    struct analysis_bill second = analyses_bill(analyses);
+    assert_int_equal(second.needed_ns, first.needed_ns);
+    assert_int_equal(second.computed_ns, 0);
+    assert_int_equal(analyses_bill(analyses).needed_ns, 0);
+    analyses_free(analyses);
+    function_free(f);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -271,6 +293,7 @@ int main(void)
         cmocka_unit_test(estimated_flow_is_finite_and_conserved),
         cmocka_unit_test(liveness_distances_and_pressure_follow_the_shortest_paths),
         cmocka_unit_test(home_slots_merge_hottest_first_unless_they_interfere),
+        cmocka_unit_test(each_user_of_an_analysis_is_billed_for_it_and_for_what_it_builds_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

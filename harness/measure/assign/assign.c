@@ -1,6 +1,5 @@
 /* Assignment on SSA (Hack, Grund and Goos, CC 2006): one walk in dominance order, in which each
- * range takes a free register when it starts. A join takes its registers from a predecessor, and
- * the other edges get a parallel copy. */
+ * range takes a free register when it starts. joins.c connects the blocks. */
 #include "harness/measure/assign.h"
 
 #include "harness/measure/assign/fixed.h"
