@@ -1,5 +1,6 @@
 /* Finds the command, parses its flags, prints its help or runs it. */
 #include "harness/cli/command.h"
+#include "harness/workers/pool.h"
 #include "util/embedded.h"
 
 #include <errno.h>
@@ -167,5 +168,6 @@ int main(int argc, char **argv)
     if (status != EXIT_OK && error.message[0])
         print_error(&error);
     arena_free(&arena);
+    end_if_interrupted();
     return (int)status;
 }

@@ -20,6 +20,7 @@ struct worker {
 struct pool {
     struct work work;
     uint32_t next_task, jobs;
+    bool interrupted;
     struct worker *workers;
     struct pollfd *watched; /* each worker's channel, then the signals */
 };
@@ -134,8 +135,9 @@ static bool run_tasks(struct pool *pool, struct error *error)
         if (poll(pool->watched, pool->jobs + 1, QUIET_MILLISECONDS) == 0 &&
             !save(&pool->work, error))
             return false;
-        if (pool->watched[pool->jobs].revents)
-            return true;
+        pool->interrupted = pool->watched[pool->jobs].revents;
+        if (pool->interrupted)
+            return fail(error, "interrupted");
         for (uint32_t i = 0; i < pool->jobs; i++)
             if (pool->watched[i].revents && !collect(pool, &pool->workers[i], error))
                 return false;
@@ -174,10 +176,18 @@ bool pool_run(const struct work *work, uint32_t jobs, struct error *error)
     bool ok = run_tasks(&pool, error);
     for (uint32_t i = 0; i < pool.jobs; i++)
         child_stop(&pool.workers[i].child);
-    ok = save(work, ok ? error : &(struct error){{0}}) && ok;
+    ok = save(work, ok || pool.interrupted ? error : &(struct error){{0}}) && ok;
 
     close(pool.watched[pool.jobs].fd);
     arena_free(&arena);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (!pool.interrupted)
+        sigprocmask(SIG_SETMASK, &before, NULL);
     return ok;
+}
+
+void end_if_interrupted(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
 }

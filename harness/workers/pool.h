@@ -32,8 +32,10 @@ struct work {
     bool (*save)(void *context, struct error *error);
 };
 
-/* On SIGINT, SIGTERM or SIGHUP it stops the workers and saves before the signal takes effect. */
+/* On SIGINT, SIGTERM or SIGHUP it stops the workers, saves and fails. The signal is held back, so
+ * that callers can close their files, until end_if_interrupted() lets it end the process. */
 bool pool_run(const struct work *work, uint32_t jobs, struct error *error);
+void end_if_interrupted(void);
 
 /* The cores that this process may use. */
 uint32_t available_cores(void);

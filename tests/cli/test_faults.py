@@ -17,6 +17,14 @@ from sweeps import STRAIGHT, column, results
 KILLS = int(os.environ.get("KILLS", "10"))
 
 
+@pytest.fixture(autouse=True)
+def heed_ctrl_c():
+    """A shell's background job ignores it, and so would all that the tests start."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 class Sweep:
     """A sweep that is long enough to interrupt, with the rows and time of an unbroken one."""
 
@@ -82,9 +90,12 @@ BLOWS = [
 
 def assert_sound(database, sweep):
     """Every ok row is whole, and equal to the unbroken sweep's."""
-    assert column(database, "PRAGMA integrity_check") == ["ok"]
-    if column(database, "SELECT 1 FROM sqlite_master WHERE name = 'results'"):
-        assert {row for row in results(database) if "crash" not in row} <= set(sweep.rows)
+    with tempfile.TemporaryDirectory() as folder:
+        # Opening the files themselves would recover them, which is the next sweep's job.
+        copy = shutil.copytree(database.parent, Path(folder, "copy")) / database.name
+        assert column(copy, "PRAGMA integrity_check") == ["ok"]
+        if column(copy, "SELECT 1 FROM sqlite_master WHERE name = 'results'"):
+            assert {row for row in results(copy) if "crash" not in row} <= set(sweep.rows)
 
 
 @pytest.mark.parametrize("moment", range(KILLS))
@@ -98,8 +109,8 @@ def test_a_killed_sweep_resumes_to_the_unbroken_one(sweep, tmp_path, moment):
     wait_until(lambda: not living_members(process.pid))
     assert_sound(database, sweep)
     sweep.finish(database)
-    assert results(database) == sweep.rows
     assert list(tmp_path.iterdir()) == [database]
+    assert results(database) == sweep.rows
 
 
 def test_a_command_dies_with_the_sweep_and_ctrl_c_keeps_what_was_done(program, tmp_path):
@@ -110,6 +121,7 @@ def test_a_command_dies_with_the_sweep_and_ctrl_c_keeps_what_was_done(program, t
     os.killpg(process.pid, signal.SIGINT)
     assert process.wait() == -signal.SIGINT
     wait_until(lambda: not living_members(process.pid))
+    assert [path.name for path in tmp_path.glob("*.db*")] == ["spillbench.db"]
     assert column(tmp_path / "spillbench.db", "SELECT traffic FROM results") == [4]
 
 
