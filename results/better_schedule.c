@@ -57,46 +57,35 @@ static struct column better_of(const struct selection *selection, const struct c
     return better;
 }
 
-/* The column that is like `column` under this schedule, or NULL. */
-static const struct column *sibling(const struct selection *selection, const struct column *column,
-                                    const char *schedule)
+static const struct column *under_schedule(const struct group *siblings, const char *schedule)
 {
-    for (uint32_t i = 0; i < selection->columns.count; i++) {
-        const struct column *other = &selection->columns.items[i];
-        if (strcmp(other->configuration.axes[AXIS_SCHEDULE], schedule) == 0 &&
-            columns_agree(column, other, ~BIT(AXIS_SCHEDULE)))
-            return other;
-    }
+    for (uint32_t i = 0; i < siblings->columns.count; i++)
+        if (strcmp(siblings->columns.items[i]->configuration.axes[AXIS_SCHEDULE], schedule) == 0)
+            return siblings->columns.items[i];
     return NULL;
 }
 
-/* Says whether `column` is the one that `schedule` is made from: that of its first part. */
-static bool combine(struct selection *selection, const struct column *column, const char *schedule,
+/* Of columns that differ only in the schedule. Says whether they have all of its parts. */
+static bool combine(struct selection *selection, const struct group *siblings, const char *schedule,
                     struct column *combined)
 {
     struct arena *arena = selection->arena;
     string_array parts = text_split(arena, schedule, "+");
-    const struct column *first = NULL;
     const char *lacking = NULL;
+    uint32_t found = 0;
     for (uint32_t i = 0; i < parts.count; i++) {
-        const struct column *part = sibling(selection, column, parts.items[i]);
-        first = first ? first : part;
-        lacking = part ? lacking : parts.items[i];
+        const struct column *part = under_schedule(siblings, parts.items[i]);
+        if (!part)
+            lacking = parts.items[i];
+        else
+            *combined = found++ ? better_of(selection, combined, part) : *part;
     }
-    if (!first || first != column)
-        return false;
-    if (lacking) {
+    if (found && lacking)
         array_push(arena, &selection->warnings,
                    arena_printf(arena, "%s has no cells under %s, and is left out of %s.",
-                                describe_axes(arena, column, BIT(AXIS_STRATEGY) | BIT(AXIS_REGS)),
-                                lacking, schedule));
-        return false;
-    }
-    *combined = *column;
-    for (uint32_t i = 1; i < parts.count; i++)
-        *combined = better_of(selection, combined, sibling(selection, column, parts.items[i]));
+                                siblings->label, lacking, schedule));
     combined->configuration.axes[AXIS_SCHEDULE] = schedule;
-    return true;
+    return found && !lacking;
 }
 
 bool take_better_schedules(struct selection *selection, struct error *error)
@@ -104,17 +93,19 @@ bool take_better_schedules(struct selection *selection, struct error *error)
     if (!better_schedule_figures(selection->filter))
         return true;
     string_array schedules = selection->filter->axes[AXIS_SCHEDULE];
+    group_array groups = group_columns(selection, BIT(AXIS_SCHEDULE));
     struct selection result = {0};
     for (uint32_t i = 0; i < schedules.count; i++) {
         uint32_t earlier = result.columns.count;
         struct column combined;
-        for (uint32_t j = 0; j < selection->columns.count; j++)
-            if (combine(selection, &selection->columns.items[j], schedules.items[i], &combined))
+        for (uint32_t j = 0; j < groups.count; j++)
+            if (combine(selection, &groups.items[j], schedules.items[i], &combined))
                 array_push(selection->arena, &result.columns, combined);
         if (result.columns.count == earlier)
             return fail(error, "no selected configuration has cells under all of %s",
                         schedules.items[i]);
     }
     selection->columns = result.columns;
+    selection->varying = varying_axes(selection);
     return true;
 }

@@ -31,6 +31,14 @@ uint64_t columns_differ(const struct column *a, const struct column *b)
     return axes;
 }
 
+uint64_t varying_axes(const struct selection *selection)
+{
+    uint64_t axes = 0;
+    for (uint32_t i = 1; i < selection->columns.count; i++)
+        axes |= columns_differ(&selection->columns.items[0], &selection->columns.items[i]);
+    return axes;
+}
+
 bool columns_agree(const struct column *a, const struct column *b, uint64_t axes)
 {
     return !(columns_differ(a, b) & axes);

@@ -23,6 +23,8 @@ group_array groups_of_family(const struct selection *selection, const struct gro
 const char *describe_axes(struct arena *arena, const struct column *column, uint64_t axes);
 /* The axes on which the two differ. */
 uint64_t columns_differ(const struct column *a, const struct column *b);
+/* Those on which any two of its columns do. */
+uint64_t varying_axes(const struct selection *selection);
 bool columns_agree(const struct column *a, const struct column *b, uint64_t axes);
 /* What sets the column apart within its group. A peer has a star. */
 const char *column_label(const struct selection *selection, const struct group *group,

@@ -37,24 +37,31 @@ struct pairing pair_columns(const struct selection sides[SIDES], uint64_t named)
     struct pairing pairing = {sides,
                               .across = named | ~(sides[BEFORE].varying | sides[AFTER].varying)};
     number_names(&pairing);
-    bool *paired = arena_new(arena, bool, sides[AFTER].columns.count);
+    uint32_t count = sides[AFTER].columns.count, *keys = arena_raw(arena, uint32_t, count);
+    struct interner shared = {.arena = arena};
+    for (uint32_t j = 0; j < count; j++) {
+        const char *axes = describe_axes(arena, &sides[AFTER].columns.items[j], ~pairing.across);
+        keys[j] = intern(&shared, axes, strlen(axes));
+    }
+    struct id_lists partners = id_lists_group(arena, shared.keys.count, keys, NULL, count);
+    bool *paired = arena_new(arena, bool, shared.keys.count);
     group_array groups = group_columns(&sides[BEFORE], BIT(AXIS_STRATEGY));
     for (const struct group *group = groups.items; group < groups.items + groups.count; group++)
         for (uint32_t i = 0; i < group->columns.count; i++) {
-            uint32_t earlier = pairing.pairs.count;
-            for (uint32_t j = 0; j < sides[AFTER].columns.count; j++) {
-                struct column_pair pair = {
-                    {group->columns.items[i], &sides[AFTER].columns.items[j]}};
-                if (!columns_agree(pair.columns[BEFORE], pair.columns[AFTER], ~pairing.across))
-                    continue;
-                array_push(arena, &pairing.pairs, pair);
-                paired[j] = true;
+            const struct column *column = group->columns.items[i];
+            const char *axes = describe_axes(arena, column, ~pairing.across);
+            uint32_t key = interner_find(&shared, axes, strlen(axes));
+            if (key == NONE) {
+                array_push(arena, &pairing.unpaired, column);
+                continue;
             }
-            if (pairing.pairs.count == earlier)
-                array_push(arena, &pairing.unpaired, group->columns.items[i]);
+            paired[key] = true;
+            for_each_id (j, id_lists_at(&partners, key))
+                array_push(arena, &pairing.pairs,
+                           (struct column_pair){{column, &sides[AFTER].columns.items[j]}});
         }
-    for (uint32_t j = 0; j < sides[AFTER].columns.count; j++)
-        if (!paired[j])
+    for (uint32_t j = 0; j < count; j++)
+        if (!paired[keys[j]])
             array_push(arena, &pairing.unpaired, &sides[AFTER].columns.items[j]);
     if (sides[BEFORE].store == sides[AFTER].store && sides[BEFORE].sweep == sides[AFTER].sweep)
         drop_identical(&pairing);

@@ -288,12 +288,8 @@ bool select_cells(struct arena *arena, struct store *store, const struct filter 
     sql_describe_origin(selection, run);
     load_shaders(&l);
     load_cells(&l);
-    if (!sql_end(store, error) || !take_better_schedules(selection, error))
-        return false;
-    for (uint32_t i = 0; i < selection->columns.count; i++)
-        selection->varying |=
-            columns_differ(selection->columns.items, &selection->columns.items[i]);
-    return true;
+    selection->varying = varying_axes(selection);
+    return sql_end(store, error) && take_better_schedules(selection, error);
 }
 
 bool selection_curve(const struct selection *selection, struct arena *arena,

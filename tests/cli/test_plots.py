@@ -92,6 +92,12 @@ def test_pareto_counts_the_schedule_where_it_compares_schedules(spillbench, tmp_
     }
 
 
+def test_too_many_strategies_are_refused_and_the_page_goes_without(spillbench, tmp_path):
+    make_study(spillbench, tmp_path / "spillbench.db", {(f"s{i}", 16): {"p/1": i} for i in range(49)})
+    assert "48 fit" in spillbench("plot", "sweep", status=1).stderr
+    assert "No sweep plot" in spillbench("report", "--html").stdout
+
+
 def test_pressure_picks_a_shader_that_spills_and_names_it(spillbench, tmp_path):
     make_study(spillbench, tmp_path / "spillbench.db", {("a", 16): {"p/1": 0, "p/10": 5, "p/2": 0}})
     assert "p/10, k = 16" in spillbench("plot", "pressure").stdout
