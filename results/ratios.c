@@ -64,6 +64,7 @@ group_array groups_of_family(const struct selection *selection, const struct gro
                              uint64_t across)
 {
     group_array groups = {0};
+    array_reserve(selection->arena, &groups, 1); /* So that callers may point at its end. */
     struct interner labels = {.arena = selection->arena};
     for (uint32_t i = 0; i < family->columns.count; i++) {
         const struct column *column = family->columns.items[i];

@@ -214,10 +214,11 @@ bool chart_script(const struct chart *chart, enum image_format format, struct by
     if (chart->panels.count > MOST_PANELS)
         return fail(error,
                     "this plot would have %u panels, and %d fit; choose fewer with --regs, "
- "--strategy, --target, --schedule or another filter",
+                    "--strategy, --target, --schedule or another filter",
                     chart->panels.count, MOST_PANELS);
     if (chart->series.keys.count > MOST_SERIES)
-        return fail(error, "this plot would show %u strategies, and %d fit; choose fewer with --strategy",
+        return fail(error,
+                    "this plot would show %u strategies, and %d fit; choose fewer with --strategy",
                     chart->series.keys.count, MOST_SERIES);
     struct layout layout = lay_out(chart);
     struct buffer out = {.arena = arena}, styles = out;

@@ -32,7 +32,8 @@ const char *mixed_versions(struct arena *arena, const struct stored_configuratio
                            uint32_t count)
 {
     struct versions versions = {.things = {.arena = arena}};
-    for (const struct stored_configuration *c = configurations; c < configurations + count; c++) {
+    for (uint32_t i = 0; i < count; i++) {
+        const struct stored_configuration *c = &configurations[i];
         const char *strategy = strategy_name(arena, c->axes[AXIS_STRATEGY]);
         see_version(&versions, "spillbench", c->code);
         see_version(&versions, arena_printf(arena, "the strategy '%s'", strategy),

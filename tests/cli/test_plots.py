@@ -93,7 +93,9 @@ def test_pareto_counts_the_schedule_where_it_compares_schedules(spillbench, tmp_
 
 
 def test_too_many_strategies_are_refused_and_the_page_goes_without(spillbench, tmp_path):
-    make_study(spillbench, tmp_path / "spillbench.db", {(f"s{i}", 16): {"p/1": i} for i in range(49)})
+    make_study(
+        spillbench, tmp_path / "spillbench.db", {(f"s{i}", 16): {"p/1": i} for i in range(49)}
+    )
     assert "48 fit" in spillbench("plot", "sweep", status=1).stderr
     assert "No sweep plot" in spillbench("report", "--html").stdout
 
