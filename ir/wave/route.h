@@ -55,14 +55,16 @@ static inline stop_id edge_stop(const struct route *route, block_id from, block_
                                                                    : route->block_stop[to];
 }
 
-/* Whether the block is all of a path from a loop's exit to a join. As in ACO, the wave runs such a
- * block within the trip, so that the lanes of all breaks share the join's mask. */
+/* Whether the block is all of a path from a loop's exit to the join where that loop's exits meet.
+ * As in ACO, the wave runs such a block within the trip, so that the lanes of all breaks share the
+ * join's mask. A loop's only exit runs after the loop, so that its lanes go on together. */
 static inline bool is_break(const struct route *route, const struct function *f, block_id block)
 {
     struct ids from = predecessors_of(f, block);
-    return from.count == 1 && loops_left(route->loops, from.items[0], block) &&
-           join_after(f, block) != NONE &&
-           !dominates(route->dominators, block, join_after(f, block));
+    block_id join = join_after(f, block);
+    return from.count == 1 && loops_left(route->loops, from.items[0], block) && join != NONE &&
+           loop_contains(route->loops, route->loops->innermost[from.items[0]],
+                         route->dominators->parent[join]);
 }
 
 /* Where the wave goes after a block that does not end in a uniform branch. */

@@ -194,6 +194,20 @@ TEST(a_uniform_break_under_a_divergent_branch_makes_the_loop_divergent)
     split_free(&s);
 }
 
+TEST(lanes_go_on_together_after_a_divergent_loop)
+{
+    struct split s;
+    split(&s, INPUTS "%zero = const 0\njmp @outer\n@outer\n%i = phi @entry %zero, @latch %next\n"
+                     "%more = ult %i, %all\nbr %more, @body, @exit\n@body\njmp @inner\n"
+                     "@inner\n%j = phi @body %zero, @step %k\n%some = ult %j, %lane\n"
+                     "br %some, @step, @latch\n@step\n%k = iadd %j, 1\njmp @inner\n"
+                     "@latch\n%next = iadd %i, 1\njmp @outer\n@exit\nret\n}\n");
+    assert_true(diverges(&s, "inner"));
+    assert_false(diverges(&s, "outer"));
+    assert_classes(&s, "i:s next:s");
+    split_free(&s);
+}
+
 TEST(a_uniform_branch_inside_a_divergent_one_stays_uniform)
 {
     struct split s;
@@ -348,6 +362,7 @@ int main(void)
         cmocka_unit_test(a_stated_linear_edge_makes_a_branch_divergent_and_orders_its_sides),
         cmocka_unit_test(a_value_turns_divergent_by_leaving_a_loop_at_different_trips),
         cmocka_unit_test(a_uniform_break_under_a_divergent_branch_makes_the_loop_divergent),
+        cmocka_unit_test(lanes_go_on_together_after_a_divergent_loop),
         cmocka_unit_test(a_uniform_branch_inside_a_divergent_one_stays_uniform),
         cmocka_unit_test(descriptors_take_scalar_registers),
         cmocka_unit_test(what_reads_a_scalar_is_never_a_vector_remat),
