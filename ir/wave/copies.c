@@ -8,14 +8,18 @@ struct copier {
     const struct route *route;
     const uint8_t *classes;
     struct draft *draft;
-    value_id *kept;    /* of each scalar that escapes its loop: the copy that each lane keeps */
-    id_array *at_end;  /* of each block: the copies for its successor's phis */
-    id_array *listing; /* the instructions of the block at hand */
+    value_id *kept;   /* of each scalar that escapes its loop: the copy that each lane keeps */
+    id_array *at_end; /* of each block: the copies for its successor's phis */
 };
 
 static bool is_scalar(const struct copier *c, value_id value)
 {
     return c->classes[value] >= VALUE_SCALAR;
+}
+
+static id_array *listing_of(const struct copier *c, block_id block)
+{
+    return &c->draft->blocks.items[block].instructions;
 }
 
 static value_id new_like(struct copier *c, value_id value, enum value_class class)
@@ -63,7 +67,7 @@ static void redirect_operands(struct copier *c, instruction_id i)
         enum value_class wanted = class_wanted(c, i, n, class);
         if (class != wanted) {
             value_id copy = new_like(c, value, wanted);
-            add_copy(c, is_phi(f, i) ? &c->at_end[block] : c->listing, copy, read, i);
+            add_copy(c, is_phi(f, i) ? &c->at_end[block] : listing_of(c, block), copy, read, i);
             read = copy;
         }
         c->draft->instructions.items[i].operands[n].id = read;
@@ -74,7 +78,7 @@ static void keep_escaping(struct copier *c, instruction_id i)
 {
     for_each_result (value, c->f, i)
         if (c->kept[value] != NONE)
-            add_copy(c, c->listing, c->kept[value], value, i);
+            add_copy(c, listing_of(c, c->f->instructions[i].block), c->kept[value], value, i);
 }
 
 static void state_linear_edge(struct copier *c, block_id block)
@@ -93,18 +97,18 @@ static void list_block(struct copier *c, block_id block)
 {
     const struct function *f = c->f;
     struct arena *arena = &c->draft->arena;
-    c->listing = &c->draft->blocks.items[block].instructions;
-    *c->listing = (id_array){0};
+    id_array *listing = listing_of(c, block);
+    *listing = (id_array){0};
     for_each_phi (phi, f, block)
-        array_push(arena, c->listing, phi);
+        array_push(arena, listing, phi);
     for_each_phi (phi, f, block)
         keep_escaping(c, phi);
     for_each_non_phi (i, f, block) {
         if (i == f->blocks[block].terminator)
             for_each_id (copy, c->at_end[block])
-                array_push(arena, c->listing, copy);
+                array_push(arena, listing_of(c, block), copy);
         redirect_operands(c, i);
-        array_push(arena, c->listing, i);
+        array_push(arena, listing, i);
         keep_escaping(c, i);
     }
     state_linear_edge(c, block);

@@ -67,11 +67,11 @@ static uint32_t share_array(struct page_data *data, const uint32_t *numbers, uin
 }
 
 static bool write_curve(struct buffer *out, struct page_data *data, const struct column *column,
-                        uint32_t shader, struct error *error)
+                        uint32_t shader, bool scalar, struct error *error)
 {
     struct arena scratch = {0};
     struct stored_curve curve;
-    bool read = selection_curve(data->selection, &scratch, column, shader, false, &curve, error);
+    bool read = selection_curve(data->selection, &scratch, column, shader, scalar, &curve, error);
     if (read && curve.count) {
         curve_shorten(&scratch, &curve);
         id_array loops = {0};
@@ -81,9 +81,16 @@ static bool write_curve(struct buffer *out, struct page_data *data, const struct
         }
         uint32_t before = share_array(data, curve.before, curve.count);
         uint32_t after = share_array(data, curve.after, curve.count);
-        buffer_printf(out, "[%g,%u,%u,%u,%u]", column->figures[FIGURE_VECTOR_K][shader],
+        buffer_printf(out, "[%g,%u,%u,%u,%u",
+                      column->figures[scalar ? METRIC_SCALAR_REGS : FIGURE_VECTOR_K][shader],
                       curve.length, before, after, share_array(data, loops.items, loops.count));
         data->curves++;
+        /* The scalar curve follows within the vector one. */
+        if (!scalar && !isnan(column->figures[METRIC_SCALAR_REGS][shader])) {
+            buffer_puts(out, ",");
+            read = write_curve(out, data, column, shader, true, error);
+        }
+        buffer_puts(out, "]");
     } else {
         buffer_puts(out, "null");
     }
@@ -106,7 +113,8 @@ static bool write_curves(struct buffer *out, struct page_data *data, struct erro
         buffer_printf(out, "%s\n\"%u\":[", i ? "," : "", (uint32_t)order[i]);
         for (uint32_t j = 0; j < selection->columns.count; j++) {
             buffer_puts(out, j ? "," : "");
-            if (!write_curve(out, data, &selection->columns.items[j], (uint32_t)order[i], error))
+            if (!write_curve(out, data, &selection->columns.items[j], (uint32_t)order[i], false,
+                             error))
                 return false;
         }
         buffer_puts(out, "]");

@@ -49,6 +49,10 @@ function showCurves(group) {
         const figure = add(box, "figure");
         add(figure, "figcaption", {}, `${column.label}: ${column.figures[chosen]}`);
         if (curves[column.index]) drawCurve(figure, column.colour, curves[column.index]);
+        const scalars = curves[column.index]?.[5];
+        if (!scalars) continue;
+        add(figure, "div", {}, "scalar registers");
+        drawCurve(figure, column.colour, scalars);
     }
 }
 

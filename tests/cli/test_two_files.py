@@ -150,6 +150,40 @@ def test_cycles_pay_for_both_sides_of_a_divergent_branch(spillbench, shader, db)
     assert column(db, "SELECT cycles FROM results ORDER BY shader") == [2000, 1000]
 
 
+def test_cycles_pay_for_spilled_scalars(spillbench, shader, db):
+    target = shader("[target]\nbase = amd-gcn\n[timing]\nlane = slow 0 1000 0\n", "slow.ini")
+    flags = ["-t", target, "-k", 8, "--scalar-regs", 10, "-s", "braun-hack"]
+    spillbench("run", shader(crowd(12, 0)), *flags)
+    # Two spills and two fills.
+    assert column(db, "SELECT cycles FROM results") == [4000]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "br 1, @a, @b\n@a\nret %u\n@b\nret %x",
+        "switch %x, @a\n@a\nret %u",
+        "switch %x, @a, 1, @a, 2, @a\n@a\nret %u",
+        "br %x, @a, @b\n@a\njmp @a\n@b\nret",
+        "jmp @a\n@a\nbr %x, @a, @a",
+        "%w:2 = collect %u, %u\n%a, %b = split %w class=vector/scalar\nret %a, %b",
+        "%m = ult %x, 4\n%w:3 = collect %m, %u, %x\n%c = copy %m\nret %w, %c",
+        "%w:2 = collect %u, %u\nbr %w, @a, @b\n@a\nret\n@b\nret %w",
+        "%f = fmul %u, 2.0\nbr %f, @a, @b\n@a\nret\n@b\nret %f",
+        "%a = load\n%b = buffer_size\n%c = texture space=image\nstore\nret %a, %b, %c",
+        "%a = texture %u, %x space=image sampler=3\n%b = load 0, %u\nret %a, %b",
+        "%a = iadd %u, 1 fixed=3\n%m = ult %x, 4\nret %u, %a, %m, %u fixed=2",
+        "%m = ult %x, 4\n%a:2 = ballot %m\n%e = elect\n%b = read_first %x\nret %a, %e, %b",
+        "%a = iadd %u, %x early=1\n%b = iadd %u, 1 early=1\nret %a, %b",
+    ],
+)
+def test_unusual_functions_run_right(spillbench, shader, body):
+    text = "function f {\n@e\n%x = load 0 space=input\n%u = load 0 space=push\n" + body + "\n}\n"
+    flags = [*GCN, "-k", 8, "--scalar-regs", 16, "-s", "everywhere:pick=all", "--remat", "cheap"]
+    plan = spillbench("spill", shader(text), *flags, "--verify", "exec").stdout
+    spillbench("check", "shader.sir", shader(plan, "plan.sir"), *flags)
+
+
 def test_check_reads_what_spill_prints(spillbench, shader, tmp_path):
     flags = [*GCN, "-k", 10, "--scalar-regs", 10]
     plan = spillbench("spill", shader(crowd(50, 10)), *flags).stdout

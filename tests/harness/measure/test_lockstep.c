@@ -236,6 +236,53 @@ TEST(generated_divergent_programs_run_in_lockstep)
         assert_in_range(often[n], c.programs / 8, 4 * c.programs);
 }
 
+/* The program, with a class or a linear edge on some lines. An input would be believed. */
+static struct bytes with_statements(struct arena *arena, struct bytes program, uint64_t seed)
+{
+    static const char *const classes[] = {"vector", "vector", "scalar", "mask"};
+    struct random random = {seed};
+    struct buffer text = {.arena = arena};
+    string_array lines = text_split(arena, program.data, "\n");
+    for (uint32_t n = 0; n < lines.count; n++) {
+        const char *line = lines.items[n];
+        buffer_puts(&text, line);
+        if (strstr(line, "br %") && random_percent(&random, 30))
+            buffer_printf(&text, " linear=%s", strrchr(line, '@'));
+        else if (strstr(line, " = ") && !strstr(line, "space=input") &&
+                 random_percent(&random, strstr(line, "phi") ? 6 : 2))
+            buffer_printf(&text, " class=%s", classes[random_below(&random, COUNT_OF(classes))]);
+        buffer_puts(&text, "\n");
+    }
+    return buffer_bytes(&text);
+}
+
+TEST(what_a_function_states_is_refused_or_runs_right)
+{
+    uint32_t accepted = 0;
+    struct seeds seeds = test_seeds(200);
+    for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
+        struct arena arena = {0};
+        struct bytes text = with_statements(&arena, divergent_program(&arena, seed), seed);
+        struct bench b;
+        struct error error;
+        bench_open(&b, text, "amd-gcn");
+        vary(&b, seed);
+        struct configuration unscheduled = b.configuration;
+        unscheduled.schedule = SCHEDULE_SOURCE;
+        if (pipeline_prepare(b.pipeline, &unscheduled, &error)) {
+            allocate(&b, strategies[seed % COUNT_OF(strategies)], 1, 1);
+            if (!wave_agrees(&b, 1, 0, LANES))
+                fail_msg("program %d differs:\n%s", (int)seed, text.data);
+            accepted++;
+        } else if (!strstr(error.message, "has class=")) {
+            assert_contains(error.message, "states a linear edge");
+        }
+        bench_close(&b);
+        arena_free(&arena);
+    }
+    assert_true(accepted >= (seeds.end - seeds.first) / 5);
+}
+
 /* These are of `op`, wide and full of phis. Nearly all their branches diverge. */
 TEST(opaque_programs_pass_both_checkers_and_verification)
 {
@@ -263,6 +310,7 @@ int main(void)
         cmocka_unit_test(only_lockstep_sees_a_scalar_lost_on_the_other_side),
         cmocka_unit_test(each_lane_keeps_the_values_of_its_last_trip),
         cmocka_unit_test(generated_divergent_programs_run_in_lockstep),
+        cmocka_unit_test(what_a_function_states_is_refused_or_runs_right),
         cmocka_unit_test(opaque_programs_pass_both_checkers_and_verification),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
