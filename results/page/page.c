@@ -16,7 +16,7 @@ static const struct plot_kind *const plots[] = {&sweep_plot, &occupancy_plot, &p
 
 uint64_t page_figures(void)
 {
-    uint64_t figures = BIT(FIGURE_REGS) | BIT(FIGURE_VECTOR_K);
+    uint64_t figures = BIT(FIGURE_REGS) | BIT(FIGURE_VECTOR_K) | BIT(METRIC_SCALAR_REGS);
     for (size_t i = 0; i < COUNT_OF(plots); i++)
         figures |= plots[i]->figures;
     return figures;

@@ -281,3 +281,9 @@ def test_an_experiment_varies_the_scalar_budget(spillbench, shader, db):
     axes = "[axes]\nstrategy = braun-hack\ntarget = amd-gcn\nregs = 8\nscalar-regs = 4..8:4, all\n"
     spillbench("run", shader(THREE_PHIS), "--experiment", shader(axes, "study.ini"))
     assert column(db, "SELECT scalar_regs FROM results ORDER BY 1") == [4, 8, 102]
+
+
+def test_the_page_has_the_scalar_curve_beside_the_vector_one(spillbench, shader):
+    spillbench("run", shader(crowd(12, 3)), *GCN, "-k", 8, "--scalar-regs", 10, "-s", "braun-hack")
+    # Each curve starts with its k and its length: the values' definitions and reads, and `ret`.
+    assert re.search(r"\[7,7,[\d,]+\[10,25,[\d,]+\]\]", spillbench("report", "--html").stdout)
