@@ -136,7 +136,7 @@ static double search(struct solver *s, uint8_t *fixings, bool plain, int most_no
     struct solver_limits limits = limits_for(s, MIN(most_nodes, steps_allowed(s, NODES_PER_WORK)));
     limits.plain = plain;
     if (program.columns.count == 0) {
-        offer_solution(s, &program, fixings, NULL);
+        offer_solution(s, &program, fixings, &(double){0});
         return program.constant;
     }
     struct solution found = solve_integer(s->arena, &program, &limits);

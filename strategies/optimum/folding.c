@@ -17,7 +17,8 @@ struct list {
 struct folder {
     struct arena *arena;
     struct folding result;
-    ARRAY(struct arc) arcs;
+    struct arc *arcs; /* each fold adds at most one */
+uint32_t arc_count;
     struct list *lists[2]; /* of each node */
     uint32_t *table, mask; /* the arcs, hashed by their ends */
     id_array pending;
@@ -29,14 +30,14 @@ static uint32_t *find_arc(const struct folder *f, node_id from, node_id to)
     for (uint32_t at = from + (to * 0x9e3779b1U >> 4);; at += 2 * to + 1) {
         uint32_t *slot = &f->table[at & f->mask];
         if (*slot == NONE ||
-            (f->arcs.items[*slot].ends[OUT] == from && f->arcs.items[*slot].ends[IN] == to))
+            (f->arcs[*slot].ends[OUT] == from && f->arcs[*slot].ends[IN] == to))
             return slot;
     }
 }
 
 static struct arc *live_arc(const struct folder *f, uint32_t number)
 {
-    return number == NONE || f->arcs.items[number].removed ? NULL : &f->arcs.items[number];
+    return number == NONE || f->arcs[number].removed ? NULL : &f->arcs[number];
 }
 
 static void add_arc(struct folder *f, struct implication implication)
@@ -47,14 +48,14 @@ static void add_arc(struct folder *f, struct implication implication)
         twin->cost += implication.cost;
         return;
     }
-    *slot = f->arcs.count;
+    *slot = f->arc_count;
     struct arc arc = {.ends = {implication.to, implication.from}, .cost = implication.cost};
     for (enum side side = IN; side <= OUT; side++) {
         struct list *list = &f->lists[side][arc.ends[side]];
         arc.next[side] = list->first;
         *list = (struct list){list->count + 1, *slot};
     }
-    array_push(f->arena, &f->arcs, arc);
+    f->arcs[f->arc_count++] = arc;
 }
 
 static void remove_arc(struct folder *f, struct arc *arc)
@@ -68,9 +69,9 @@ static void remove_arc(struct folder *f, struct arc *arc)
 /* The arc that `link` leads to, once the removed ones are cut out. There must be one. */
 static struct arc *next_arc(const struct folder *f, uint32_t *link, enum side side)
 {
-    while (f->arcs.items[*link].removed)
-        *link = f->arcs.items[*link].next[side];
-    return &f->arcs.items[*link];
+    while (f->arcs[*link].removed)
+        *link = f->arcs[*link].next[side];
+    return &f->arcs[*link];
 }
 
 static struct arc *first_arc(const struct folder *f, node_id node, enum side side)
@@ -127,7 +128,7 @@ struct folding fold_model(struct arena *arena, const struct model *m)
     f.table = arena_ids(arena, f.mask + 1);
     f.lists[IN] = arena_new(arena, struct list, m->nodes.count);
     f.lists[OUT] = arena_new(arena, struct list, m->nodes.count);
-    array_reserve(arena, &f.arcs, most_arcs);
+    f.arcs = arena_raw(arena, struct arc, most_arcs);
     array_reserve(arena, &f.result.folded, m->nodes.count);
     for (uint32_t i = 0; i < m->implications.count; i++)
         add_arc(&f, m->implications.items[i]);
@@ -139,7 +140,7 @@ struct folding fold_model(struct arena *arena, const struct model *m)
                 try_to_fold(&f, changed);
         }
     }
-    for (const struct arc *arc = f.arcs.items; arc < f.arcs.items + f.arcs.count; arc++)
+    for (const struct arc *arc = f.arcs; arc < f.arcs + f.arc_count; arc++)
         if (!arc->removed)
             array_push(arena, &f.result.core,
                        (struct implication){arc->ends[OUT], arc->ends[IN], arc->cost});

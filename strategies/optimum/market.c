@@ -40,7 +40,7 @@ static int64_t rent(const struct market *m, const struct member *member, bool ch
         sum += marginal_prices(m, row, extra);
     sum += keep(marginal_prices(m, row, extra), FIRST_LANES[member->end_row - row]);
     float total = width * ((sum[0] + sum[2]) + (sum[1] + sum[3]));
-    return (int64_t)MIN(total, (float)(FORBIDDEN / 2));
+    return (int64_t)MIN(total, (float)FORBIDDEN / 2);
 }
 
 static void flip(struct market *m, uint32_t i)

@@ -30,16 +30,17 @@ static const struct strategy_option options[] = {
 static const double RESERVE = 0.2;
 
 /* The timer's signal ends the process. */
-static void end_after(int timer, int signal_number, double seconds)
+static void end_after(bool cpu_time, double seconds)
 {
-    sigset_t only;
+    int signal_number = cpu_time ? SIGPROF : SIGALRM;
+sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, signal_number);
     sigprocmask(SIG_UNBLOCK, &only, NULL);
     signal(signal_number, SIG_DFL);
     int64_t microseconds = MAX((int64_t)(seconds * 1e6), 1);
     struct itimerval once = {.it_value = {microseconds / 1000000, microseconds % 1000000}};
-    setitimer(timer, &once, NULL);
+    setitimer(cpu_time ? ITIMER_PROF : ITIMER_REAL, &once, NULL);
 }
 
 static _Noreturn void solve_in_child(const struct request *request, struct pricing *pricing,
@@ -50,10 +51,10 @@ static _Noreturn void solve_in_child(const struct request *request, struct prici
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
     if (limits.seconds > 0)
-        end_after(ITIMER_PROF, SIGPROF, limits.seconds);
+        end_after(true, limits.seconds);
     if (request->deadline) {
         double left = MAX((double)request->deadline - (double)wall_ns(), 1) / 1e9 * (1 - RESERVE);
-        end_after(ITIMER_REAL, SIGALRM, left);
+        end_after(false, left);
         limits.seconds = limits.seconds > 0 ? MIN(limits.seconds, left) : left;
     }
     solve_exactly(request, pricing, &limits, progress);

@@ -151,6 +151,7 @@ static void add_pressure(struct writer *w)
 {
     const struct model *m = w->model;
     intervals list = {0};
+    array_reserve(w->arena, &list, m->nodes.count);
     for (node_id id = 0; id < m->nodes.count; id++) {
         const struct node *node = &m->nodes.items[id];
         if (node->first_row < node->end_row)

@@ -67,11 +67,11 @@ static void number_members(struct arena *arena, struct grouping *g, struct webs 
 
 static void link_cores(struct arena *arena, const struct grouping *g, struct webs *w)
 {
-    const struct implication *arcs = g->folding.core.items, *end = arcs + g->folding.core.count;
-    for (const struct implication *arc = arcs; arc < end; arc++)
-        if (g->member_of[arc->from] != NONE) {
-            w->neighbours[g->member_of[arc->from]].end_link++;
-            w->neighbours[g->member_of[arc->to]].end_link++;
+    const struct implication *arcs = g->folding.core.items;
+    for (uint32_t i = 0; i < g->folding.core.count; i++)
+        if (g->member_of[arcs[i].from] != NONE) {
+            w->neighbours[g->member_of[arcs[i].from]].end_link++;
+            w->neighbours[g->member_of[arcs[i].to]].end_link++;
         }
     uint32_t link_count = 0;
     for (union neighbours *n = w->neighbours; n < w->neighbours + w->member_count; n++) {
@@ -81,11 +81,11 @@ static void link_cores(struct arena *arena, const struct grouping *g, struct web
     }
     w->links = arena_raw(arena, struct link, link_count);
     w->arc_cost = arena_raw(arena, int64_t, link_count / 2);
-    for (const struct implication *arc = arcs; arc < end; arc++) {
-        uint32_t from = g->member_of[arc->from], to = g->member_of[arc->to];
+    for (uint32_t i = 0; i < g->folding.core.count; i++) {
+        uint32_t from = g->member_of[arcs[i].from], to = g->member_of[arcs[i].to];
         if (from == NONE)
             continue;
-        w->arc_cost[w->arc_count] = (int64_t)(arc->cost / w->unit);
+        w->arc_cost[w->arc_count] = (int64_t)(arcs[i].cost / w->unit);
         w->links[w->neighbours[from].end_link++] = (struct link){to, 2 * w->arc_count};
         w->links[w->neighbours[to].end_link++] = (struct link){from, 2 * w->arc_count++ + 1};
     }

@@ -206,6 +206,46 @@ TEST(priced_is_well_ahead_of_braun_hack_and_close_to_its_bound)
     finish(&r);
 }
 
+/* A loop that adds outer products of 8 by 8 loaded values to 64 accumulators, as a matrix product
+ * does. Its many like stretches are what packing and the bargain are for. */
+static struct function *matrix_product(struct arena *arena)
+{
+    enum { SIDE = 8, SUMS = SIDE * SIDE, STEPS = 6 };
+    struct buffer text = {.arena = arena};
+    buffer_puts(&text, "function f {\n@entry freq=1\n%z = op\njmp @head\n@head freq=11\n");
+    for (int i = 0; i < SUMS; i++)
+        buffer_printf(&text, "%%s0.%d = phi @entry %%z, @body %%s%d.%d\n", i, STEPS, i);
+    buffer_puts(&text, "%more = op\nbr %more, @body, @exit\n@body freq=10\n");
+    for (int step = 1; step <= STEPS; step++) {
+        for (int i = 0; i < SIDE; i++)
+            buffer_printf(&text, "%%a%d.%d = op\n", step, i);
+        for (int i = 0; i < SUMS; i++) {
+            if (i % SIDE == 0)
+                buffer_printf(&text, "%%b%d.%d = op\n", step, i / SIDE);
+            buffer_printf(&text, "%%s%d.%d = op %%a%d.%d, %%b%d.%d, %%s%d.%d\n", step, i, step,
+                          i % SIDE, step, i / SIDE, step - 1, i);
+        }
+    }
+    buffer_puts(&text, "jmp @head\n@exit freq=1\n");
+    for (int i = 0; i < SUMS; i++)
+        buffer_printf(&text, "op %%s0.%d\n", i);
+    buffer_puts(&text, "ret\n}\n");
+    return function_from_text(text.data);
+}
+
+TEST(packing_closes_most_of_the_gap_on_a_matrix_product)
+{
+    for (uint32_t regs = 32; regs <= 64; regs += 16) {
+        struct arena arena = {0};
+        struct request r = request_for(&arena, matrix_product(&arena), regs, REMAT_CONST);
+        struct outcome priced = run(&r, "priced");
+        struct outcome unpacked = run(&r, "priced:packing=off");
+        assert_true(priced.cost <= 1.06 * priced.bound);
+        assert_true(priced.cost - priced.bound < (unpacked.cost - unpacked.bound) / 2);
+finish(&r);
+    }
+}
+
 TEST(optimal_gives_a_plan_and_says_so_when_time_runs_out)
 {
     struct arena arena = {0};
@@ -238,6 +278,7 @@ int main(void)
         cmocka_unit_test(a_constant_is_stored_in_a_cold_block_that_has_to_make_room),
         cmocka_unit_test(no_strategy_is_below_a_bound_and_priced_is_never_above_braun_hack),
         cmocka_unit_test(priced_is_well_ahead_of_braun_hack_and_close_to_its_bound),
+        cmocka_unit_test(packing_closes_most_of_the_gap_on_a_matrix_product),
         cmocka_unit_test(optimal_gives_a_plan_and_says_so_when_time_runs_out),
         cmocka_unit_test(bounds_round_up_to_the_common_granule),
     };
