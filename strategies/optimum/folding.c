@@ -18,7 +18,7 @@ struct folder {
     struct arena *arena;
     struct folding result;
     struct arc *arcs; /* each fold adds at most one */
-uint32_t arc_count;
+    uint32_t arc_count;
     struct list *lists[2]; /* of each node */
     uint32_t *table, mask; /* the arcs, hashed by their ends */
     id_array pending;
@@ -29,8 +29,7 @@ static uint32_t *find_arc(const struct folder *f, node_id from, node_id to)
 {
     for (uint32_t at = from + (to * 0x9e3779b1U >> 4);; at += 2 * to + 1) {
         uint32_t *slot = &f->table[at & f->mask];
-        if (*slot == NONE ||
-            (f->arcs[*slot].ends[OUT] == from && f->arcs[*slot].ends[IN] == to))
+        if (*slot == NONE || (f->arcs[*slot].ends[OUT] == from && f->arcs[*slot].ends[IN] == to))
             return slot;
     }
 }

@@ -33,7 +33,7 @@ static const double RESERVE = 0.2;
 static void end_after(bool cpu_time, double seconds)
 {
     int signal_number = cpu_time ? SIGPROF : SIGALRM;
-sigset_t only;
+    sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, signal_number);
     sigprocmask(SIG_UNBLOCK, &only, NULL);

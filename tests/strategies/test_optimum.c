@@ -242,7 +242,7 @@ TEST(packing_closes_most_of_the_gap_on_a_matrix_product)
         struct outcome unpacked = run(&r, "priced:packing=off");
         assert_true(priced.cost <= 1.06 * priced.bound);
         assert_true(priced.cost - priced.bound < (unpacked.cost - unpacked.bound) / 2);
-finish(&r);
+        finish(&r);
     }
 }
 
