@@ -387,13 +387,13 @@ static void add_edges(struct builder *b, block_id join, bool is_tight)
     b->needs.count = 0;
     for (uint32_t at = lists->start[join]; at < lists->start[join + 1]; at++) {
         struct local *local = &b->locals[lists->items[at]];
-        if (local->crosses)
+        if (is_phi_of(b->f, lists->items[at], join) || local->crosses)
             continue;
         local->idle = !is_tight && crosses_bridge(b, at) &&
                       local->entry.in_register == b->entries[at].in_register;
         if (local->idle)
             local->unstored = local->entry.unstored;
-        else if (!is_phi_of(b->f, lists->items[at], join))
+        else
             add_edge(b, lists->items[at], b->entries[at]);
     }
     for_each_phi (phi, b->f, join) {
