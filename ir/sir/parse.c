@@ -213,7 +213,7 @@ static bool take_results(struct parser *p)
 {
     p->results.count = 0;
     while (starts_with(p, '%')) {
-        value_id value;
+        value_id value = NONE;
         const char *rest = "";
         uint64_t width = 1;
         if (!take_value(p, &value, &rest))

@@ -167,7 +167,8 @@ static bool compare_wave(struct arena *arena, const struct wave_check *check,
                          const struct reference_run *first, uint32_t most_lanes,
                          struct error *error)
 {
-    struct reference_run references[VERIFIED_LANES] = {*first};
+    struct reference_run *references = arena_raw(arena, struct reference_run, most_lanes);
+    references[0] = *first;
     struct lane lanes[VERIFIED_LANES] = {
         lane_new(arena, &check->whole, check->seeding, first->seed)};
     struct wave_run run = {.lanes = lanes, .lane_count = 1, .step_limit = limit_after(first)};
