@@ -136,6 +136,8 @@ enum exit_status subject_load(const struct arguments *arguments, struct subject 
     subject->catalogue = study.catalogue;
     if (pipeline_resolve_regs(subject->pipeline, &subject->configuration, error))
         subject->prepared = pipeline_prepare(subject->pipeline, &subject->configuration, error);
+    if (!subject->prepared)
+        error_set(error, subject->name, 0, "%s", error->message);
     return subject->prepared ? EXIT_OK : EXIT_FAILED;
 }
 

@@ -287,3 +287,10 @@ def test_the_page_has_the_scalar_curve_beside_the_vector_one(spillbench, shader)
     spillbench("run", shader(crowd(12, 3)), *GCN, "-k", 8, "--scalar-regs", 10, "-s", "braun-hack")
     # Each curve starts with its k and its length: the values' definitions and reads, and `ret`.
     assert re.search(r"\[7,7,[\d,]+\[10,25,[\d,]+\]\]", spillbench("report", "--html").stdout)
+
+
+def test_a_class_that_cannot_hold_is_refused_with_its_place(spillbench, shader):
+    name = shader("function f {\n@e\n%x = op\n%y = iadd %x, 1 class=scalar\nret %y\n}\n")
+    said = spillbench("import", name, *GCN, status=1).stderr
+    assert "shader.sir: in @e: %y has class=scalar, but its lanes may differ" in said
+    spillbench("import", name)
