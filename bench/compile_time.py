@@ -95,7 +95,7 @@ def growth(bench: Bench) -> None:
                 f"{change}: {resource} of the worst stage", limit, ratios[0][0], "×", note
             )
     bench.detail(
-        "Time / memory for ten times the size (`colouring`: of its graph), and for k from 16 to 256.",
+        "Time / memory for ten times the size (`colouring`: its graph), and k from 16 to 256.",
         ["stage", *cases],
         [
             [stage, *(f"{time:.1f} / {memory:.1f}" for time, memory in row.values())]

@@ -1,5 +1,6 @@
 """The parts that time whole commands."""
 
+import os
 import re
 import shutil
 import sys
@@ -23,7 +24,10 @@ def sweep(bench: Bench) -> None:
     one, two = (sweep_afresh(bench, "--jobs", jobs) for jobs in (1, 2))
     note = f" ({short(one.wall_seconds)} / {short(two.wall_seconds)} s)"
     what = f"the default sweep on 1 core over 2, {bench.corpus_name}"
-    bench.at_least(what, 1.8, one.wall_seconds / two.wall_seconds, "×", note)
+    if one.wall_seconds > 1.2 * one.cpu_seconds or len(os.sched_getaffinity(0)) < 2:
+        bench.goals.append([what, "at least 1.8×", "needs two idle cores", "not measured"])
+    else:
+        bench.at_least(what, 1.8, one.wall_seconds / two.wall_seconds, "×", note)
 
     again = bench.spillbench("run", *bench.corpus, "--db", bench.folder / "sweep.db")
     bench.at_most("that sweep, run again", 2, again.wall_seconds, " s")

@@ -402,9 +402,12 @@ static const bool *assign_colours(struct colourer *c)
                     run_add(taken, colour[other], c->nodes[other].width);
         }
         uint32_t first = find_free_run(c->request, taken, width, 0), member = node;
+        taken[0] = 0;
+        if (first != NONE)
+            run_add(taken, first, width);
         do {
             colour[member] = first;
-            low_registers[member] = first < 64 ? run_bits(first, first + width) : 0;
+            low_registers[member] = taken[0];
             member = c->merged_with[member];
         } while (member != node);
     }
