@@ -1,5 +1,7 @@
 #include "ir/analysis/next_use.h"
 
+#include "util/heap.h"
+
 #define FARTHEST (NO_USE - 1)
 
 struct solver {
@@ -10,6 +12,9 @@ struct solver {
     struct next_use *result;
     uint32_t *distance; /* of each value, from the start of the block at hand */
     bool *used_here;    /* beside live_in: the block itself reads it, so its distance is final */
+    bool *stale; /* of each block: a successor's distances have fallen since it was updated */
+    struct arena *scratch;
+    key_heap work; /* stale blocks, the last in reverse post-order first */
 };
 
 static uint32_t saturated(uint64_t distance)
@@ -85,6 +90,44 @@ static bool update_entry(struct solver *s, block_id block)
     return changed;
 }
 
+static void schedule(struct solver *s, block_id block)
+{
+    heap_push(s->scratch, &s->work, sort_key(NONE - s->f->order_index[block], block));
+}
+
+/* Updates the scheduled blocks and all that lead to them, but not across back edges. */
+static void spread_backwards(struct solver *s)
+{
+    const struct function *f = s->f;
+    while (s->work.count) {
+        block_id block = (block_id)heap_pop(&s->work);
+        bool changed = s->stale[block] && update_entry(s, block);
+        s->stale[block] = false;
+        if (!changed)
+            continue;
+        for_each_id (from, predecessors_of(f, block)) {
+            s->stale[from] = true;
+            if (f->order_index[from] < f->order_index[block])
+                schedule(s, from);
+        }
+    }
+}
+
+/* Outer loops go first, so that an inner loop takes their distances round together with its own.
+ * Returns whether any back edge had something to carry. */
+static bool cross_back_edges(struct solver *s)
+{
+    bool crossed = false;
+    for (uint32_t at = 0; at < s->f->block_count; at++) {
+        for_each_id (from, predecessors_of(s->f, s->f->order[at]))
+            if (s->stale[from] && s->f->order_index[from] >= at)
+                schedule(s, from);
+        crossed |= s->work.count > 0;
+        spread_backwards(s);
+    }
+    return crossed;
+}
+
 struct next_use next_use_new(struct arena *arena, const struct function *f,
                              const struct liveness *liveness)
 {
@@ -108,28 +151,21 @@ const struct next_use *find_next_use(struct arena *arena, const struct function 
                        exit_weight,
                        result,
                        arena_raw(&scratch, uint32_t, f->value_count),
-                       arena_raw(&scratch, bool, entries)};
-    bool *stale = arena_raw(&scratch, bool, f->block_count);
-    for_each_block (block, f) {
-        stale[block] = live_in(liveness, block).count > 0;
-        if (stale[block])
+                       arena_raw(&scratch, bool, entries),
+                       arena_new(&scratch, bool, f->block_count),
+                       &scratch,
+                       {0}};
+    for_each_block (block, f)
+        if (live_in(liveness, block).count > 0)
             find_first_uses(&s, block);
+    for (uint32_t at = f->block_count; at-- > 0;) {
+        block_id block = f->order[at];
+        if (live_in(liveness, block).count > 0 && update_entry(&s, block))
+            for_each_id (from, predecessors_of(f, block))
+                s.stale[from] |= f->order_index[from] >= at;
     }
-    for (bool again = true; again;) {
-        again = false;
-        for (uint32_t at = f->block_count; at-- > 0;) {
-            block_id block = f->order[at];
-            if (!stale[block])
-                continue;
-            stale[block] = false;
-            if (!update_entry(&s, block))
-                continue;
-            for_each_id (from, predecessors_of(f, block)) {
-                stale[from] = true;
-                again |= f->order_index[from] >= at;
-            }
-        }
-    }
+    while (loops->count && cross_back_edges(&s))
+        continue;
     for_each_block (block, f) {
         look_past_end(&s, block);
         walk_back(&s, block);
