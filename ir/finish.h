@@ -9,9 +9,8 @@ static inline struct draft_instruction *draft_terminator(const struct draft *dra
     return &draft->instructions.items[array_last(&draft->blocks.items[block].instructions)];
 }
 
-/* A value's or block's name for a message, with its `%` or `@`. */
+/* A value's name for a message, with its `%`. */
 const char *draft_value_label(struct draft *draft, value_id value);
-const char *draft_block_label(struct draft *draft, block_id block);
 
 /* Checks all that does not depend on the graph's shape, and that phis match their predecessors. */
 bool validate_draft(struct draft *draft, struct error *error);

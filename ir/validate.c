@@ -12,7 +12,7 @@ const char *draft_value_label(struct draft *draft, value_id value)
                 : arena_printf(&draft->arena, "%%%u", value);
 }
 
-const char *draft_block_label(struct draft *draft, block_id block)
+static const char *block_label(struct draft *draft, block_id block)
 {
     const char *name = draft->blocks.items[block].name;
     return name ? arena_printf(&draft->arena, "@%s", name)
@@ -105,10 +105,10 @@ static bool check_block(struct draft *draft, block_id b, bool *defined, struct e
         struct draft_instruction *instruction = &draft->instructions.items[i];
         if (ended)
             return refuse(draft, instruction, "an instruction after the end of %s",
-                          draft_block_label(draft, b));
+                          block_label(draft, b));
         if (instruction->opcode == OP_PHI && past_phis)
             return refuse(draft, instruction, "a phi must come before the other instructions of %s",
-                          draft_block_label(draft, b));
+                          block_label(draft, b));
         if (instruction->opcode == OP_PHI && b == 0)
             return refuse(draft, instruction,
                           "the entry block can have no phi: nothing is live into it");
@@ -118,8 +118,8 @@ static bool check_block(struct draft *draft, block_id b, bool *defined, struct e
         past_phis = instruction->opcode != OP_PHI;
         ended = opcode_table[instruction->opcode].flags & OPCODE_TERMINATOR;
     }
-    return ended || refuse(draft, block, "%s does not end in jmp, br, switch or ret",
-                           draft_block_label(draft, b));
+    return ended ||
+           refuse(draft, block, "%s does not end in jmp, br, switch or ret", block_label(draft, b));
 }
 
 struct phi_check {
@@ -144,10 +144,9 @@ static bool check_phi(struct phi_check *c, block_id block, struct ids predecesso
             continue;
         if (c->leads_to[from] != block)
             return refuse(draft, phi, "the phi names %s, which is no predecessor of %s",
-                          draft_block_label(draft, from), draft_block_label(draft, block));
+                          block_label(draft, from), block_label(draft, block));
         if (c->named_by[from] == i)
-            return refuse(draft, phi, "the phi has two values for %s",
-                          draft_block_label(draft, from));
+            return refuse(draft, phi, "the phi has two values for %s", block_label(draft, from));
         if (draft->values.items[value].width != width)
             return refuse(draft, phi, "the phi's width is %u, but that of %s is %u", width,
                           draft_value_label(draft, value), draft->values.items[value].width);
@@ -160,7 +159,7 @@ static bool check_phi(struct phi_check *c, block_id block, struct ids predecesso
     for_each_id (from, predecessors)
         if (c->reachable[from] && c->named_by[from] != i)
             return refuse(draft, phi, "the phi has no value for the predecessor %s",
-                          draft_block_label(draft, from));
+                          block_label(draft, from));
     return true;
 }
 

@@ -49,7 +49,8 @@ void table_ratio(struct table *table, double ratio)
 
 void table_percent(struct table *table, double change)
 {
-    table_text(table, percent_text(table->arena, change));
+    const char *format = change != 0 ? "%+.2f%%" : "%.2f%%";
+    table_text(table, isfinite(change) ? arena_printf(table->arena, format, 100 * change) : "-");
 }
 
 void table_rule(struct table *table)
@@ -67,12 +68,6 @@ const char *number_text(struct arena *arena, double number)
         return arena_printf(arena, "%.3g", number);
     return arena_printf(arena, "%.*f", fabs(number) >= 1000 || number == rint(number) ? 0 : 2,
                         number);
-}
-
-const char *percent_text(struct arena *arena, double change)
-{
-    return isfinite(change) ? arena_printf(arena, change != 0 ? "%+.2f%%" : "%.2f%%", 100 * change)
-                            : "-";
 }
 
 const char *counted(struct arena *arena, uint64_t count, const char *noun)

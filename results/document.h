@@ -64,8 +64,6 @@ void document_write(const struct document *document, enum format format, struct 
 
 /* With at most two decimals, and none from 1000 up. */
 const char *number_text(struct arena *arena, double number);
-/* A change of 0.05 is "+5.00%". */
-const char *percent_text(struct arena *arena, double change);
 /* "1 shader", "2 shaders". */
 const char *counted(struct arena *arena, uint64_t count, const char *noun);
 

@@ -99,7 +99,8 @@ const struct column *group_find(const struct group *group, const char *strategy)
     return NULL;
 }
 
-bool column_has(const struct selection *selection, const struct column *column, uint32_t figure)
+static bool column_has(const struct selection *selection, const struct column *column,
+                       uint32_t figure)
 {
     for (uint32_t shader = 0; shader < selection->shaders.count; shader++)
         if (!isnan(column->figures[figure][shader]))

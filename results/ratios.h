@@ -32,9 +32,7 @@ const char *column_label(const struct selection *selection, const struct group *
 /* The group's column with this strategy, or NULL. */
 const struct column *group_find(const struct group *group, const char *strategy);
 
-/* Whether any of the column's cells has the figure. */
-bool column_has(const struct selection *selection, const struct column *column, uint32_t figure);
-/* Whether any of the selection's has. */
+/* Whether any of the selection's cells has the figure. */
 bool selection_has(const struct selection *selection, uint32_t figure);
 /* Whether there are ok cells, and none of them has the figure. */
 bool selection_lacks(const struct selection *selection, uint32_t figure);

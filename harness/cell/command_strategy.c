@@ -1,6 +1,6 @@
 #include "harness/cell/command_strategy.h"
 
-#include "harness/cell/digest.h"
+#include "util/digest.h"
 #include "util/file.h"
 #include "util/process.h"
 

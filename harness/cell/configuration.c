@@ -17,7 +17,7 @@ const char *const schedule_names[SCHEDULE_COUNT] = {"source",
                                                     "search-no-recompute",
                                                     "search-no-hoist",
                                                     "search-no-moves"};
-const char *const frequency_source_names[FREQUENCY_SOURCE_COUNT] = {"estimate", "profile"};
+static const char *const frequency_source_names[FREQUENCY_SOURCE_COUNT] = {"estimate", "profile"};
 static const char *const switch_names[] = {"off", "on"};
 static const char *const wide_names[] = {"whole", "split"};
 

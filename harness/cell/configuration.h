@@ -10,7 +10,6 @@ enum schedule { SCHEDULE_SOURCE, SCHEDULE_PRESSURE, SCHEDULE_SEARCH, SCHEDULE_CO
 enum frequency_source { FREQUENCY_ESTIMATE, FREQUENCY_PROFILE, FREQUENCY_SOURCE_COUNT };
 
 extern const char *const schedule_names[SCHEDULE_COUNT];
-extern const char *const frequency_source_names[FREQUENCY_SOURCE_COUNT];
 
 struct configuration {
     const struct spiller *spiller;

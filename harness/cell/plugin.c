@@ -1,9 +1,9 @@
 #include "harness/cell/plugin.h"
 
-#include "harness/cell/digest.h"
 #include "harness/workers/child.h"
 #include "harness/workers/wire.h"
 #include "util/clock.h"
+#include "util/digest.h"
 #include "util/file.h"
 
 #include <dlfcn.h>

@@ -2,7 +2,6 @@
 
 #include "ir/passes/schedule.h"
 #include "ir/wave/wave.h"
-#include "strategies/table.h"
 
 #include <math.h>
 
@@ -71,20 +70,11 @@ static double vector_cost(const struct function *f, const struct target *target,
     struct error error;
     struct wave *wave = wave_new(&arena, f, target, &error);
     double cost = INFINITY;
-    if (wave && least_regs(wave->files[REGISTER_VECTOR], NULL) <= problem->regs) {
+    if (wave) {
         const struct function *vector = wave->files[REGISTER_VECTOR];
-        struct request request = {.function = vector,
-                                  .analyses = analyses_new(vector),
-                                  .arena = &arena,
-                                  .regs = problem->regs,
-                                  .prices = problem->prices,
-                                  .remat = problem->remat};
-        struct answer answer;
-        if (strategy_run_builtin(SEARCH_JUDGE, &request, &answer, &error))
-            cost = plan_count(vector, &answer.plan, get_home_slots(request.analyses),
-                              &problem->prices, NULL)
-                       .cost;
-        analyses_free(request.analyses);
+        struct analyses *analyses = analyses_new(vector);
+        cost = judged_cost(&arena, vector, analyses, problem, &(struct answer){0});
+        analyses_free(analyses);
     }
     wave_free(wave);
     arena_free(&arena);

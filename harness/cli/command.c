@@ -1,5 +1,6 @@
 #include "harness/cli/command.h"
 
+#include "results/store.h"
 #include "util/file.h"
 
 #include <stdio.h>
@@ -32,13 +33,10 @@ bool flag_unsigned(const struct arguments *arguments, const char *name, uint32_t
     return true;
 }
 
-bool flag_real(const struct arguments *arguments, const char *name, double least, double most,
-               double *number, struct error *error)
+const char *database_path(const struct arguments *arguments)
 {
-    const char *text = flag_value(arguments, name);
-    if (text && !(parse_real(text, number) && *number >= least && *number <= most))
-        return fail(error, "--%s takes a number from %g to %g, not '%s'", name, least, most, text);
-    return true;
+    const char *path = flag_value(arguments, "db");
+    return path ? path : DEFAULT_DATABASE;
 }
 
 void print_errors(string_array messages)

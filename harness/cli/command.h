@@ -44,11 +44,12 @@ struct command {
 const char *flag_value(const struct arguments *arguments, const char *name);
 string_array flag_values(const struct arguments *arguments, const char *name);
 
-/* These leave `*number` as it is where the flag was not given. */
+/* Leaves `*number` as it is where the flag was not given. */
 bool flag_unsigned(const struct arguments *arguments, const char *name, uint32_t least,
                    uint32_t most, uint32_t *number, struct error *error);
-bool flag_real(const struct arguments *arguments, const char *name, double least, double most,
-               double *number, struct error *error);
+
+/* That of --db, or the default. */
+const char *database_path(const struct arguments *arguments);
 
 /* Prints an error on standard error, for a command that goes on after it. */
 void print_error(const struct error *error);

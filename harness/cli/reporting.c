@@ -33,12 +33,6 @@ const struct flag document_flags[] = {
     {0},
 };
 
-const char *database_path(const struct arguments *arguments)
-{
-    const char *path = flag_value(arguments, "db");
-    return path ? path : DEFAULT_DATABASE;
-}
-
 bool same_file(const char *a, const char *b)
 {
     struct stat first, second;

@@ -66,7 +66,6 @@ enum exit_status write_document(const struct arguments *arguments, const struct 
 /* On standard error, for output that has no place for them. */
 void print_warnings(const struct selection *selection);
 
-const char *database_path(const struct arguments *arguments);
 bool same_file(const char *a, const char *b);
 /* Refuses an --output that is this database. */
 bool output_spares(const struct arguments *arguments, const char *database, struct error *error);

@@ -128,8 +128,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     enum exit_status status = read_study(arguments, &study, &sweep.trials, error);
     if (status != EXIT_OK || flag_value(arguments, "check-settings"))
         return status;
-    const char *database =
-        flag_value(arguments, "db") ? flag_value(arguments, "db") : DEFAULT_DATABASE;
+    const char *database = database_path(arguments);
     if (!sweep.dry_run || access(database, F_OK) == 0) {
         sweep.store = store_open(database, sweep.dry_run ? STORE_READ : STORE_WRITE, error);
         if (!sweep.store)

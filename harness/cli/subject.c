@@ -52,8 +52,7 @@ static bool load_file(const struct arguments *arguments, struct study *study,
 static bool load_cell(const struct arguments *arguments, row_id id, struct study *study,
                       struct subject *subject, struct error *error)
 {
-    const char *database = flag_value(arguments, "db");
-    struct store *store = store_open(database ? database : DEFAULT_DATABASE, STORE_READ, error);
+    struct store *store = store_open(database_path(arguments), STORE_READ, error);
     struct stored_result result;
     struct stored_function function;
     bool ok =

@@ -24,7 +24,6 @@ enum step_cause {
     CAUSE_ROOM,      /* a wide value or a fixed register needs the place */
     CAUSE_SLOT_COPY, /* a memory phi's operand has another home slot */
     CAUSE_BORROW,    /* slot copies lack a register, so a word is parked on the stack */
-    STEP_CAUSE_COUNT
 };
 
 struct step {

@@ -1,6 +1,5 @@
 #include "harness/peers/radv.h"
 
-#include "harness/cell/digest.h"
 #include "harness/peers/vulkan/device.h"
 #include "harness/peers/vulkan/hints.h"
 #include "harness/workers/child.h"
@@ -8,6 +7,7 @@
 #include "harness/workers/wire.h"
 #include "ir/sir.h"
 #include "results/driver.h"
+#include "util/digest.h"
 #include "util/interner.h"
 
 #include <cjson/cJSON.h>

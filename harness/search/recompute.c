@@ -31,10 +31,15 @@ double repeat_price(const struct function *f, const struct prices *prices, instr
 }
 
 /* Other lanes write shared memory only beyond a barrier, and none writes private memory. */
+static bool in_local_memory(const struct function *f, instruction_id i)
+{
+    return f->attributes[i].space == SPACE_SHARED || f->attributes[i].space == SPACE_PRIVATE;
+}
+
 static bool loads_local_memory(const struct function *f, instruction_id i)
 {
     return f->instructions[i].opcode == OP_LOAD && instruction_effects(f, i) == EFFECT_READS &&
-           (f->attributes[i].space == SPACE_SHARED || f->attributes[i].space == SPACE_PRIVATE);
+           in_local_memory(f, i);
 }
 
 /* A load costs as much as the fill that it replaces, but needs no spill. */
@@ -160,8 +165,7 @@ static void visit_block(struct repeater *r, const uint32_t *fills)
         rename_operands(r, &r->draft->instructions.items[i]);
         unsigned effects = instruction_effects(f, i);
         if (effects & (EFFECT_PINNED | EFFECT_BARRIER) ||
-            (effects & EFFECT_WRITES &&
-             (f->attributes[i].space == SPACE_SHARED || f->attributes[i].space == SPACE_PRIVATE)))
+            (effects & EFFECT_WRITES && in_local_memory(f, i)))
             r->fence = i;
         for (uint32_t use = f->instructions[i].first_use; use < f->instructions[i + 1].first_use;
              use++)

@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+/* It ranks orders as well as `priced` does, many times faster. */
+#define JUDGE "braun-hack:store=cheaper"
+
 enum { FINAL_ROUNDS = 2 };
 
 struct candidate {
@@ -33,8 +36,7 @@ static struct candidate *candidate_new(const struct candidate *parent, struct fu
     for (instruction_id i = 0; parent && i < f->instruction_count; i++)
         sources[i] = parent->sources[sources[i]];
     struct candidate *c = arena_new(&f->arena, struct candidate, 1);
-    *c = (struct candidate){
-        .f = f, .sources = sources, .analyses = analyses_new(f), .total = INFINITY};
+    *c = (struct candidate){.f = f, .sources = sources, .analyses = analyses_new(f)};
     return c;
 }
 
@@ -68,22 +70,26 @@ static double added_work(const struct search *s, struct candidate *c)
     return added;
 }
 
-static void judge(const struct search *s, struct candidate *c)
+double judged_cost(struct arena *arena, const struct function *f, struct analyses *analyses,
+                   const struct search_problem *problem, struct answer *answer)
 {
-    const struct search_problem *problem = s->problem;
-    struct request request = {.function = c->f,
-                              .analyses = c->analyses,
-                              .arena = &c->arena,
+    struct request request = {.function = f,
+                              .analyses = analyses,
+                              .arena = arena,
                               .regs = problem->regs,
                               .prices = problem->prices,
                               .remat = problem->remat};
     struct error error;
+    if (least_regs(f, NULL) > problem->regs ||
+        !strategy_run_builtin(JUDGE, &request, answer, &error))
+        return INFINITY;
+    return plan_count(f, &answer->plan, get_home_slots(analyses), &problem->prices, NULL).cost;
+}
+
+static void judge(const struct search *s, struct candidate *c)
+{
     c->added = added_work(s, c);
-    if (least_regs(c->f, NULL) <= problem->regs &&
-        strategy_run_builtin(SEARCH_JUDGE, &request, &c->answer, &error))
-        c->total = c->added + plan_count(c->f, &c->answer.plan, get_home_slots(c->analyses),
-                                         &problem->prices, NULL)
-                                  .cost;
+    c->total = c->added + judged_cost(&c->arena, c->f, c->analyses, s->problem, &c->answer);
 }
 
 /* Takes over the candidate, and returns whether it is the new best. */

@@ -3,10 +3,7 @@
 #ifndef HARNESS_SEARCH_SEARCH_H
 #define HARNESS_SEARCH_SEARCH_H
 
-#include "ir/plan.h"
-
-/* It ranks orders as well as `priced` does, many times faster. */
-#define SEARCH_JUDGE "braun-hack:store=cheaper"
+#include "strategies/strategy.h"
 
 /* The steps, which can be switched off to measure them. */
 enum search_step {
@@ -25,6 +22,11 @@ struct search_problem {
     enum remat_level remat;
     unsigned steps; /* enum search_step */
 };
+
+/* The cost by which the search ranks a function: that of a quick spiller's plan, which is left in
+ * `answer`. Infinite where the function does not fit. */
+double judged_cost(struct arena *arena, const struct function *f, struct analyses *analyses,
+                   const struct search_problem *problem, struct answer *answer);
 
 /* A new function with the same blocks and frequencies, and the weighted work that it adds. It is
  * the same on every machine. It has passed check_schedule. */

@@ -1,9 +1,9 @@
 #include "harness/sweep/describe.h"
 
 #include "corpus/spirv/import.h"
-#include "harness/cell/digest.h"
 #include "ir/analysis/analyses.h"
 #include "ir/sir.h"
+#include "util/digest.h"
 
 static void find_facts(const struct function *f, uint32_t *facts)
 {

@@ -1,9 +1,9 @@
 #include "harness/sweep/sweep.h"
 
-#include "harness/cell/digest.h"
 #include "harness/sweep/batches.h"
 #include "harness/workers/pool.h"
 #include "results/escape.h"
+#include "util/digest.h"
 
 #include <string.h>
 #include <sys/utsname.h>

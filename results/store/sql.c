@@ -1,11 +1,11 @@
 #include "results/store/sql.h"
 
+#include "util/digest.h"
+
 #include <assert.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <xxhash.h>
 
 void sql_refuse(struct store *store, const char *format, ...)
 {
@@ -209,19 +209,11 @@ enum cell_status row_status(struct row *row)
     return status;
 }
 
-struct content_hash content_hash(struct bytes content)
-{
-    XXH128_hash_t bits = XXH3_128bits(content.data, content.size);
-    struct content_hash hash;
-    snprintf(hash.hex, sizeof hash.hex, "%016" PRIx64 "%016" PRIx64, bits.high64, bits.low64);
-    return hash;
-}
-
 row_id sql_shared_text(struct store *store, struct bytes text)
 {
-    struct content_hash hash = content_hash(text);
-    row_id id = sql_run(store, "SELECT id FROM texts WHERE hash = ?", "t", hash.hex);
+    struct digest hash = digest_of(text);
+    row_id id = sql_run(store, "SELECT id FROM texts WHERE hash = ?", "t", hash.text);
     return id ? id
               : sql_run(store, "INSERT INTO texts(hash, text) VALUES(?, ?) RETURNING id", "tt",
-                        hash.hex, text.data);
+                        hash.text, text.data);
 }

@@ -74,12 +74,6 @@ struct stored_configuration row_configuration(struct row *row);
 /* A path that SQLite cannot take for a URI or for ":memory:". */
 const char *file_name_for_sqlite(struct arena *arena, const char *path);
 
-struct content_hash {
-    char hex[33];
-};
-
-struct content_hash content_hash(struct bytes content);
-
 /* The id of the row in `texts`, which is added if it is new. */
 row_id sql_shared_text(struct store *store, struct bytes text);
 
