@@ -3,11 +3,11 @@
 -- With two register files each is a problem, and the vector k is what spilled scalars leave.
 WITH two_files AS MATERIALIZED (
     SELECT DISTINCT target_id FROM configurations g
-    WHERE g.id IN (SELECT configuration_id FROM cells WHERE vector_regs < regs)
+    WHERE g.id IN (SELECT configuration_id FROM cells WHERE vector_regs IS NOT NULL)
 ), problems AS MATERIALIZED (
     SELECT g.id, s.strategy, dense_rank() OVER (
         ORDER BY g.target_id, g.code, s.schedule, s.remat, s.freq, s.value_numbering, s.wide,
-        -- The search gives each total budget its own function.
+        -- The search gives each total budget its own pair of functions.
         iif(s.schedule LIKE 'search%' AND g.target_id IN two_files, s.budget, NULL))
         AS problem
     FROM configurations g JOIN settings s ON s.id = g.setting_id

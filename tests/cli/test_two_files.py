@@ -112,6 +112,19 @@ def test_a_bound_holds_only_at_an_equal_vector_k(spillbench, shader, db):
     assert query(db, bounds + " ORDER BY scalar_regs") == [(6, 80), (4, 0)]
 
 
+def test_a_scalar_bound_holds_only_for_the_order_that_was_searched(spillbench, shader, db):
+    # Where the vectors fit, the order stays: five of eight constants are made again, at 0.25 each.
+    # At k = 4 the search sinks them to their uses, so that cell costs less than the other's bound.
+    lines = [f"%c{n} = const {n}\n%v{n} = load {4 * n} space=input" for n in range(8)]
+    lines += ["jmp @uses", "@uses"]
+    lines += [f"%s{n} = iadd %v{n}, %c{n}\nstore {4 * n}, %s{n} space=output" for n in range(8)]
+    path = shader("function f {\n@entry\n" + "\n".join(lines) + "\nret\n}\n")
+    search = ["--schedule", "search", "-s", "priced"]
+    spillbench("run", path, *GCN, *search, "-k", "4,32", "--scalar-regs", 3)
+    figures = "SELECT scalar_cost, scalar_lower_bound FROM results ORDER BY regs"
+    assert query(db, figures) == [(0, 0), (1.25, 1.25)]
+
+
 @pytest.mark.parametrize(
     ("target", "scalars", "vectors", "waves", "limit"),
     [
