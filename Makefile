@@ -91,7 +91,7 @@ corpus: ## Download the real corpus into corpus/real
 
 bench: ## Measure the speed goals; BENCH="stages growth --seed 1" selects parts
 	$(call need,build peers)
-	@$(MAKE) all $(BUILD)/bench/bench
+	@$(MAKE) all $(BUILD)/bench/bench >&2
 	@$(PYTHON) bench/bench.py $(BUILD) $(BENCH)
 
 peers: ## Measure LLVM and RADV on the real corpus, into spillbench.db

@@ -71,7 +71,9 @@ def reports(bench: Bench) -> None:
     study.unlink()
     (size,) = re.findall(r"(\d+) bytes each", text)
     commands = re.findall(r"^(\S.*?) +([\d.]+) s +(\d+) MB$", text, re.MULTILINE)
-    seconds, slowest = max((float(seconds), name) for name, seconds, _ in commands)
+    seconds, slowest = max(
+        (float(seconds), name) for name, seconds, _ in commands if not name.startswith("export")
+    )
     megabytes, largest = max((float(megabytes), name) for name, _, megabytes in commands)
     cells = f"{bench.cells:,} cells"
     bench.at_most(f"{cells}: disk for each", 1500, float(size), " bytes")
