@@ -11,8 +11,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_RUNS = 3 };
-
 static const char *const stage_names[STAGE_COUNT] = {
     "read .sir",   "frequencies", "schedule",     "analyses",     "home slots",    "braun-hack",
     "hack-thesis", "linear-scan", "everywhere",   "linear-split", "colouring",     "priced",

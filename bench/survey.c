@@ -14,6 +14,19 @@ struct survey {
     double llvm_ns;
 };
 
+/* It gets as many runs as a stage of ours can. */
+static uint64_t time_llvm(const struct function *f)
+{
+    uint64_t least = UINT64_MAX;
+    for (uint32_t run = 0; run < MOST_RUNS; run++) {
+        struct llvm_result llvm;
+        struct error error;
+        require(llvm_allocate(f, REGS, 0, &llvm, &error) == LLVM_OK, &error);
+        least = MIN(least, llvm.allocator_ns + llvm.liveness_ns);
+    }
+    return least;
+}
+
 static void survey_function(void *context, const struct function *source)
 {
     struct survey *survey = context;
@@ -26,10 +39,7 @@ static void survey_function(void *context, const struct function *source)
         measure_stages(narrow,
                        &(struct stage_settings){REGS, REMAT_NONE, PATIENCE_NS, false, ~compared},
                        &survey->narrow);
-        struct llvm_result llvm;
-        struct error error;
-        require(llvm_allocate(narrow, REGS, 0, &llvm, &error) == LLVM_OK, &error);
-        survey->llvm_ns += (double)(llvm.allocator_ns + llvm.liveness_ns);
+        survey->llvm_ns += (double)time_llvm(narrow);
     }
     function_free(narrow);
     function_free(f);
