@@ -35,7 +35,7 @@ enum effect {
     EFFECT_WRITES = 2,     /* is seen from outside, so it is never removed */
     EFFECT_BARRIER = 4,    /* is never removed, and no instruction with any effect passes it */
     EFFECT_CONVERGENT = 8, /* depends on which lanes run it: derivatives, subgroup operations */
-    EFFECT_PINNED = 16,    /* is never removed or moved, and nothing moves past it */
+    EFFECT_PINNED = 16,    /* is never removed or moved, and no block is reordered across it */
 };
 
 enum opcode_flag {

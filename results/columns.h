@@ -76,7 +76,7 @@
     X(REMAT, remat, "remat", "remat level")                                                  \
     X(FREQ, freq, "freq", "frequency source")                                                \
     X(VALUE_NUMBERING, value_numbering, "value-numbering", "value numbering: on or off")     \
-    X(WIDE, wide, "wide", "wide values: whole, or split into words")
+    X(WIDE, wide, "wide", "form of wide values: whole, or split into words")
 
 /* The scalar budget that leaves nothing out. */
 #define ALL_REGS "all"

@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 static const struct flag flags[] = {
-    {"metric", 'm', "NAME,...", "the figures to compare (traffic,spills,fills,cycles)"},
+    {"metric", 'm', "NAME,...",
+     "the figures (traffic,spills,fills,cycles; across schedules, total_cost first)"},
     {"summary", 0, NULL, "only the table of ratios, and the shaders left out"},
     {"fail-on-regression", 0, NULL,
      "exit with 1 if B is worse in the first figure, or loses a cell"},

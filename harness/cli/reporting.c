@@ -20,7 +20,7 @@ const struct flag selection_flags[] = {
 };
 
 const struct flag question_flags[] = {
-    {"metric", 'm', "NAME", "the figure to compare by (traffic)"},
+    {"metric", 'm', "NAME", "the figure to compare by (traffic; across schedules, total_cost)"},
     {"across", 0, "AXIS", "compare along this axis too, such as schedule or remat"},
     {"baseline", 0, "S[@AXIS=V]", "give ratios to this strategy, in place of the best"},
     {0},

@@ -129,7 +129,7 @@ static void print_figures(const struct explanation *explanation, const struct ce
     struct buffer *out = explanation->out;
     const struct plan_counts *counts = &explained_spilling(explanation, cell)->counts;
     const struct cycle_estimate *cycles = &cell->cycles;
-    buffer_printf(out, "edits          %u spills, %u fills, %u remats, %u slot copies\n",
+    buffer_printf(out, "edits          spills %u, fills %u, remats %u, slot copies %u\n",
                   counts->spills, counts->fills, counts->remats, counts->slot_copies);
     buffer_printf(out, "traffic        %.1f\ncost           %.1f\n", counts->traffic, counts->cost);
     if (explanation->file == REGISTER_SCALAR) {
