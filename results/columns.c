@@ -7,7 +7,7 @@
 const struct metric_column metric_columns[METRIC_COUNT] = {METRICS(X)};
 #undef X
 
-#define X(constant, column, option, meaning) {#column, option, meaning},
+#define X(constant, column, option, meaning) {#column, option},
 const struct axis_column axis_columns[AXIS_COUNT] = {AXES(X)};
 #undef X
 

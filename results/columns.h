@@ -108,7 +108,7 @@ struct metric_column {
 };
 
 struct axis_column {
-    const char *name, *option, *meaning;
+    const char *name, *option;
 };
 
 extern const struct metric_column metric_columns[METRIC_COUNT];

@@ -34,10 +34,8 @@ struct machine_counts machine_count(const struct machine *machine)
             moves += step->kind == STEP_MOVE || step->kind == STEP_SWAP;
             phi_moves += step->cause == CAUSE_PHI;
         }
-        double frequency = f->blocks[f->instructions[i].block].frequency;
         counts.moves += moves;
-        counts.weighted_moves += frequency * moves;
-        counts.weighted_phi_moves += frequency * phi_moves;
+        counts.weighted_phi_moves += f->blocks[f->instructions[i].block].frequency * phi_moves;
     }
     return counts;
 }

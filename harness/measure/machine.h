@@ -76,7 +76,7 @@ uint32_t misplaced_words(const struct machine *machine, instruction_id i);
 struct machine_counts {
     uint32_t moves; /* moves, swaps and misplaced words */
     uint32_t regs_used, stack_bytes;
-    double weighted_moves, weighted_phi_moves; /* by block frequency */
+    double weighted_phi_moves; /* those on edges, by block frequency: what affinities remove */
 };
 
 struct machine_counts machine_count(const struct machine *machine);

@@ -58,7 +58,8 @@ TEST(room_for_a_loop_is_made_once_on_entry)
         counts_of("function f {\n@e freq=1\n%a, %b = op fixed=1\njmp @h\n@h freq=11\n%v:3 = op\n"
                   "op %v\nbr %b, @l, @out\n@l freq=10\njmp @h\n@out freq=1\nret\n}\n",
                   "generic", 4);
-    assert_near(counts.weighted_moves, 1);
+    assert_int_equal(counts.moves, 1);
+    assert_near(counts.weighted_phi_moves, 1);
 }
 
 TEST(a_load_on_an_edge_goes_straight_to_the_join_s_register)

@@ -5,6 +5,7 @@
 #include "harness/search/order_check.h"
 #include "harness/search/search.h"
 #include "ir/passes/schedule.h"
+#include "tests/support/divergent.h"
 #include "util/random.h"
 
 static double cost_of(const struct function *f, uint32_t regs, enum remat_level remat)
@@ -185,15 +186,24 @@ static struct function *random_memory_program(struct arena *arena, uint64_t seed
     return function_from_text(text.data);
 }
 
+/* Opaque instructions, memory, or real arithmetic on any graph. */
+static struct function *random_program(struct arena *arena, uint64_t seed)
+{
+    if (seed % 4 == 0)
+        return random_memory_program(arena, seed);
+    if (seed % 2)
+        return function_from_text(divergent_program(arena, seed / 2).data);
+    struct shape shape = {1 + (uint32_t)seed / 4 % 20, 150, 14, 4, 2, 2, 4, seed % 8 == 2};
+    return generate_function(seed, &shape);
+}
+
 TEST(searched_programs_compute_the_same_and_cost_less)
 {
     double before = 0, after = 0;
-    struct seeds seeds = test_seeds(120);
+    struct seeds seeds = test_seeds(180);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
         struct arena arena = {0};
-        struct shape shape = {1 + (uint32_t)seed % 20, 150, 14, 4, 2, 2, 4, seed % 3 == 0};
-        struct function *f =
-            seed % 2 ? generate_function(seed, &shape) : random_memory_program(&arena, seed);
+        struct function *f = random_program(&arena, seed);
         struct outcome outcome =
             search(f, least_regs(f, NULL) + 3, (enum remat_level)(seed % REMAT_NEVER));
         before += outcome.before;
