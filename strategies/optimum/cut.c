@@ -7,7 +7,11 @@ struct reached {
     uint32_t member, parent; /* the parent is a place in the queue */
     uint32_t arc;            /* the parent's link to it */
     int64_t request;
+    uint32_t level, next_link; /* for a blocking flow */
 };
+
+/* Searches from single surpluses may visit a web's members this often before phases take over. */
+enum { MOST_VISITS = 64, SMALL_CORE = 4096 };
 
 /* In `seen`, above the number of any search. */
 #define CHOSEN UINT32_MAX
@@ -35,6 +39,7 @@ struct cutter cutter_new(struct arena *arena, const struct webs *webs)
         .rent = arena_raw(arena, int64_t, webs->member_count),
         .chosen = arena_new(arena, bool, webs->member_count + WEBS_EXTRA),
         .queue = arena_raw(arena, struct reached, webs->largest),
+        .place = arena_new(arena, uint32_t, webs->member_count),
         .seen = arena_new(arena, uint32_t, webs->member_count),
     };
     cutter.chosen[webs_always(webs)] = true;
@@ -54,7 +59,7 @@ static uint32_t search(struct cutter *c, const struct flow *flow, uint32_t sourc
     const struct webs *w = c->webs;
     int64_t left = -c->cost[source];
     uint32_t count = 1, stamp = ++c->search;
-    c->queue[0] = (struct reached){source, 0, 0, 0};
+    c->queue[0] = (struct reached){.member = source};
     c->seen[source] = stamp;
     *found = false;
     for (uint32_t at = 0; at < count && left > 0; at++) {
@@ -65,7 +70,8 @@ static uint32_t search(struct cutter *c, const struct flow *flow, uint32_t sourc
             if (c->seen[link.other] >= stamp || residual(flow, link.arc) == 0)
                 continue;
             c->seen[link.other] = stamp;
-            c->queue[count++] = (struct reached){link.other, at, link.arc, 0};
+            c->queue[count++] =
+                (struct reached){.member = link.other, .parent = at, .arc = link.arc};
             left -= c->cost[link.other];
             *found |= c->cost[link.other] > 0;
         }
@@ -103,6 +109,78 @@ static void push(struct cutter *c, struct flow *flow, uint32_t count)
     }
 }
 
+static void enqueue(struct cutter *c, uint32_t member, uint32_t level, uint32_t place)
+{
+    c->seen[member] = c->search;
+    c->place[member] = place;
+    c->queue[place] = (struct reached){
+        .member = member, .level = level, .next_link = c->webs->neighbours[member].first_link};
+}
+
+/* Breadth-first from all surpluses, which come first in the queue. Returns whether a deficit was
+ * reached. */
+static bool find_levels(struct cutter *c, const struct flow *flow, const struct web *web,
+                        uint32_t *sources)
+{
+    const struct webs *w = c->webs;
+    uint32_t count = 0;
+    bool found = false;
+    c->search++;
+    for (uint32_t i = web->first; i < web->first_folded; i++)
+        if (c->cost[i] < 0 && c->seen[i] != CHOSEN)
+            enqueue(c, i, 0, count++);
+    *sources = count;
+    for (uint32_t at = 0; at < count; at++) {
+        uint32_t member = c->queue[at].member;
+        found |= c->cost[member] > 0;
+        for (uint32_t l = w->neighbours[member].first_link; l < w->neighbours[member].end_link; l++)
+            if (c->seen[w->links[l].other] < c->search && residual(flow, w->links[l].arc) > 0)
+                enqueue(c, w->links[l].other, c->queue[at].level + 1, count++);
+    }
+    c->work += count;
+    return found;
+}
+
+/* Sends one surplus up the levels until it is gone or every way is blocked. */
+static void drain(struct cutter *c, struct flow *flow, struct reached *source)
+{
+    const struct webs *w = c->webs;
+    for (struct reached *at = source; c->cost[source->member] < 0;) {
+        if (c->cost[at->member] > 0) {
+            int64_t amount = MIN(c->cost[at->member], -c->cost[source->member]);
+            for (const struct reached *on = at; on != source; on = c->queue + on->parent)
+                amount = MIN(amount, residual(flow, on->arc));
+            for (; at != source; at = c->queue + at->parent)
+                send(c, flow, at, amount);
+        } else if (at->next_link < w->neighbours[at->member].end_link) {
+            struct link link = w->links[at->next_link];
+            struct reached *next = c->queue + c->place[link.other];
+            if (c->seen[link.other] != c->search || next->level != at->level + 1 ||
+                residual(flow, link.arc) == 0) {
+                at->next_link++;
+                continue;
+            }
+            next->parent = (uint32_t)(at - c->queue);
+            next->arc = link.arc;
+            at = next;
+        } else if (at == source) {
+            return;
+        } else {
+            at = c->queue + at->parent;
+            at->next_link++;
+        }
+    }
+}
+
+/* Dinic's phases. At a large switch many thin paths share one member, which a search from a single
+ * surplus would cross again for each of them. */
+static void flow_in_phases(struct cutter *c, struct flow *flow, const struct web *web)
+{
+    for (uint32_t sources; find_levels(c, flow, web, &sources);)
+        for (uint32_t source = 0; source < sources; source++)
+            drain(c, flow, c->queue + source);
+}
+
 /* A surplus that reaches no deficit is chosen with all that it reaches, which later searches skip.
  */
 static void cut_core(struct cutter *c, struct flow *flow, const struct web *web)
@@ -112,6 +190,8 @@ static void cut_core(struct cutter *c, struct flow *flow, const struct web *web)
         c->seen[i] = 0;
     }
     c->search = 0;
+    uint64_t patience =
+        c->work + (uint64_t)MOST_VISITS * MAX(web->first_folded - web->first, SMALL_CORE);
     for (bool moved = true; moved;) {
         moved = false;
         for (uint32_t i = web->first; i < web->first_folded; i++)
@@ -123,6 +203,8 @@ static void cut_core(struct cutter *c, struct flow *flow, const struct web *web)
                 for (uint32_t at = 0; !found && at < count; at++)
                     c->seen[c->queue[at].member] = CHOSEN;
                 moved |= found;
+                if (found && c->work > patience)
+                    flow_in_phases(c, flow, web);
             }
     }
     for (uint32_t i = web->first; i < web->first_folded; i++)

@@ -20,7 +20,7 @@ struct cutter {
     uint64_t work; /* members visited so far */
 
     struct reached *queue;
-    uint32_t *seen, search;
+    uint32_t *seen, *place, search;
     int64_t *prices_before; /* of each row */
 };
 

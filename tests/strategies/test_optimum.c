@@ -246,6 +246,17 @@ TEST(packing_closes_most_of_the_gap_on_a_matrix_product)
     }
 }
 
+TEST(priced_keeps_a_sound_bound_at_a_large_switch)
+{
+    struct arena arena = {0};
+    struct shape shape = {1010, 8000, 40, 4, 1, 0, 1000, false};
+    struct request r = request_for(&arena, generate_function(1, &shape), 24, REMAT_CONST);
+    struct outcome priced = run(&r, "priced");
+    assert_true(priced.bound > 0.9 * priced.cost && priced.bound <= priced.cost);
+    assert_true(priced.cost < run(&r, "braun-hack:store=cheaper").cost);
+    finish(&r);
+}
+
 TEST(optimal_gives_a_plan_and_says_so_when_time_runs_out)
 {
     struct arena arena = {0};
@@ -279,6 +290,7 @@ int main(void)
         cmocka_unit_test(no_strategy_is_below_a_bound_and_priced_is_never_above_braun_hack),
         cmocka_unit_test(priced_is_well_ahead_of_braun_hack_and_close_to_its_bound),
         cmocka_unit_test(packing_closes_most_of_the_gap_on_a_matrix_product),
+        cmocka_unit_test(priced_keeps_a_sound_bound_at_a_large_switch),
         cmocka_unit_test(optimal_gives_a_plan_and_says_so_when_time_runs_out),
         cmocka_unit_test(bounds_round_up_to_the_common_granule),
     };
