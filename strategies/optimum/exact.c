@@ -137,7 +137,7 @@ static double search(struct solver *s, uint8_t *fixings, bool plain, int most_no
     limits.plain = plain;
     if (program.columns.count == 0) {
         offer_solution(s, &program, fixings, &(double){0});
-        return program.constant;
+        return fmin(program.constant, s->pricing->cost);
     }
     struct solution found = solve_integer(s->arena, &program, &limits);
     s->progress->out_of_time |= found.out_of_time;

@@ -54,8 +54,9 @@ void pricing_answer(const struct pricing *pricing, struct answer *answer)
 {
     answer->plan = pricing->plan;
     answer->has_lower_bound = true;
-    answer->lower_bound =
-        bound_reaches(pricing->bound, pricing->cost) ? pricing->cost : pricing->bound;
+    bool equal = bound_reaches(pricing->bound, pricing->cost) &&
+                 bound_reaches(pricing->cost, pricing->bound);
+    answer->lower_bound = equal ? pricing->cost : pricing->bound;
 }
 
 static bool is_within(const struct search *s, double gap)

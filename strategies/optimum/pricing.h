@@ -26,6 +26,7 @@ bool run_pricing(const struct request *request, const struct pricing_options *op
 /* Takes the plan for a choice of the model's nodes, unless the present one is cheaper. */
 void pricing_offer(struct pricing *pricing, const struct request *request, const bool *nodes);
 
+/* A bound that is above the cost by more than rounding stays so, for the harness to report. */
 void pricing_answer(const struct pricing *pricing, struct answer *answer);
 
 #endif

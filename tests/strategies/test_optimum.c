@@ -3,6 +3,7 @@
 
 #include "corpus/generator.h"
 #include "strategies/optimum/granule.h"
+#include "strategies/optimum/pricing.h"
 #include "util/clock.h"
 
 #include <math.h>
@@ -280,6 +281,16 @@ TEST(bounds_round_up_to_the_common_granule)
     assert_true(round_bound_up(-1, 0.25) == 0 && round_bound_up(3.01, 0) == 3.01);
 }
 
+TEST(an_unsound_bound_does_not_pass_for_a_proof)
+{
+    static const double bounds[][2] = {{9, 9}, {10 - 1e-10, 10}, {10 + 1e-10, 10}, {11, 11}};
+    for (size_t at = 0; at < COUNT_OF(bounds); at++) {
+        struct answer answer;
+        pricing_answer(&(struct pricing){.cost = 10, .bound = bounds[at][0]}, &answer);
+        assert_true(answer.lower_bound == bounds[at][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +304,7 @@ int main(void)
         cmocka_unit_test(priced_keeps_a_sound_bound_at_a_large_switch),
         cmocka_unit_test(optimal_gives_a_plan_and_says_so_when_time_runs_out),
         cmocka_unit_test(bounds_round_up_to_the_common_granule),
+        cmocka_unit_test(an_unsound_bound_does_not_pass_for_a_proof),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
