@@ -4,6 +4,7 @@
 
 #include "corpus/inputs.h"
 #include "ir/function.h"
+#include "util/digest.h"
 
 /* Zeroed options are the defaults. Defines and constants override those of a sidecar. */
 struct import_options {
@@ -48,13 +49,9 @@ bool import_one(struct arena *arena, const char *path, const struct import_optio
 /* The versions of glslang and SPIRV-Tools, on one line. It runs them, so call it once. */
 const char *import_tool_versions(struct arena *arena);
 
-struct import_key {
-    char text[33];
-};
-
 /* A hash of all that decides import_input's result: the input's name and content, its includes and
  * sidecar, the options, the tools' versions and our own code. Starts no process. */
-struct import_key import_key(const struct input *input, const struct import_options *options,
-                             const char *tool_versions);
+struct digest import_key(const struct input *input, const struct import_options *options,
+                         const char *tool_versions);
 
 #endif

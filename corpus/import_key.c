@@ -6,8 +6,6 @@
 #include "util/file.h"
 #include "util/process.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -84,8 +82,8 @@ static bool add_files(struct buffer *hashes, const struct input *input,
            add_includes(hashes, input, options, content, error);
 }
 
-struct import_key import_key(const struct input *input, const struct import_options *options,
-                             const char *tool_versions)
+struct digest import_key(const struct input *input, const struct import_options *options,
+                         const char *tool_versions)
 {
     struct arena scratch = {0};
     struct buffer hashes = {.arena = &scratch};
@@ -99,9 +97,7 @@ struct import_key import_key(const struct input *input, const struct import_opti
     struct error error;
     if (!add_files(&hashes, input, options, &error))
         add_text(&hashes, error.message);
-    XXH128_hash_t hash = XXH3_128bits(hashes.data, hashes.size);
+    struct digest key = digest_of(buffer_bytes(&hashes));
     arena_free(&scratch);
-    struct import_key key;
-    snprintf(key.text, sizeof key.text, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
     return key;
 }

@@ -21,7 +21,6 @@ struct spirv_constant {
     const char *name; /* or NULL */
     enum spirv_number kind;
     uint32_t bits;
-    uint64_t default_bits;
 };
 
 struct spirv_outline {

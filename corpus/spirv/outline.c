@@ -30,9 +30,7 @@ static void add_constant(struct outliner *o, struct spirv_instruction in,
     if (id == NONE)
         return;
     struct known_id type = *about(o, in.words[1]);
-    uint64_t value = in.opcode == SpvOpSpecConstant ? literal_number(in, 3, type.bits)
-                                                    : in.opcode == SpvOpSpecConstantTrue;
-    struct spirv_constant constant = {id, about(o, in.words[2])->name, type.kind, type.bits, value};
+    struct spirv_constant constant = {id, about(o, in.words[2])->name, type.kind, type.bits};
     array_push(o->arena, &outline->constants, constant);
 }
 

@@ -17,7 +17,7 @@ void llvm_write(struct buffer *out, const struct function *f, uint32_t regs);
 
 /* What LLVM reports of its own work. Our checker has not seen it. */
 struct llvm_result {
-    uint32_t spills, fills, copies;
+    uint32_t spills, fills;
     double weighted_spills, weighted_fills; /* on the scale of the function's frequencies */
     uint64_t allocator_ns, liveness_ns;     /* CPU time */
 };

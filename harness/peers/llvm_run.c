@@ -92,7 +92,6 @@ static bool read_report(string_array lines, struct llvm_result *result, struct e
             continue;
         spills = (uint32_t)number_before(line, strstr(line, " spills "));
         fills = (uint32_t)number_before(line, strstr(line, " reloads "));
-        result->copies = (uint32_t)number_before(line, strstr(line, " virtual registers copies "));
     }
     if (!timed)
         return fail(error, LLC " did not report on its greedy allocator");

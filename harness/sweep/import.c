@@ -11,7 +11,7 @@
 
 struct missing_input {
     const struct input *input;
-    struct import_key key;
+    struct digest key;
 };
 
 struct importer {
@@ -90,8 +90,7 @@ static void import_in_worker(void *context, struct step_of_task at, struct bytes
     const struct missing_input *missing = &importer->missing.items[at.task];
     imported_shaders shaders = import_input(reply->arena, missing->input, importer->options);
     /* A file that was edited after its key was made must not be cached under that key. */
-    struct import_key key =
-        import_key(missing->input, importer->options, importer->how->tool_versions);
+    struct digest key = import_key(missing->input, importer->options, importer->how->tool_versions);
     bool lasting = strcmp(key.text, missing->key.text) == 0;
     for (uint32_t i = 0; i < shaders.count; i++)
         lasting = lasting && !shaders.items[i].transient;
@@ -152,7 +151,7 @@ static bool lose_import(void *context, struct arena *arena, struct step_of_task 
 static bool look_up(struct importer *importer, const struct input *input, struct error *error)
 {
     const struct importing *how = importer->how;
-    struct import_key key = import_key(input, importer->options, how->tool_versions);
+    struct digest key = import_key(input, importer->options, how->tool_versions);
     struct arena scratch = {0};
     struct stored_file file = {0};
     bool ok = !how->store || how->force || input->problem ||

@@ -235,7 +235,8 @@ int64_t cut_web(struct cutter *c, struct flow *flow, const struct web *web)
     return *total;
 }
 
-int64_t find_rents(struct cutter *c, const double *prices)
+/* Sets each member's `rent` from the rows' prices, and returns the price of all their capacity. */
+static int64_t find_rents(struct cutter *c, const double *prices)
 {
     const struct webs *w = c->webs;
     const struct model *m = w->model;

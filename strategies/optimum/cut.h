@@ -30,9 +30,6 @@ struct cutter cutter_new(struct arena *arena, const struct webs *webs);
 /* Chooses the smallest of the cheapest sets, and returns its cost. */
 int64_t cut_web(struct cutter *cutter, struct flow *flow, const struct web *web);
 
-/* Sets each member's `rent` from the rows' prices, and returns the price of all their capacity. */
-int64_t find_rents(struct cutter *cutter, const double *prices);
-
 /* Cuts every web at its true costs plus `rent`, and returns the total. */
 int64_t cut_at_rents(struct cutter *cutter, struct flow *flow);
 

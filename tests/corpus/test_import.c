@@ -74,11 +74,11 @@ TEST(a_shader_test_has_sections_by_stage)
 static bool specialize_with(struct arena *arena, const char *text, struct specialization *result,
                             struct error *error)
 {
-    struct spirv_constant constants[] = {{0, "on", SPIRV_BOOLEAN, 1, 0},
-                                         {1, NULL, SPIRV_SIGNED, 8, 0},
-                                         {2, NULL, SPIRV_UNSIGNED, 32, 0},
-                                         {2, "rows", SPIRV_UNSIGNED, 32, 0},
-                                         {3, NULL, SPIRV_FLOAT, 32, 0}};
+    struct spirv_constant constants[] = {{0, "on", SPIRV_BOOLEAN, 1},
+                                         {1, NULL, SPIRV_SIGNED, 8},
+                                         {2, NULL, SPIRV_UNSIGNED, 32},
+                                         {2, "rows", SPIRV_UNSIGNED, 32},
+                                         {3, NULL, SPIRV_FLOAT, 32}};
     struct spirv_outline outline = {.constants = {constants, COUNT_OF(constants), 0}};
     struct sidecar sidecar = {0};
     return sidecar_read(arena, "a.ini", bytes_of(text), &sidecar, error) &&
@@ -140,10 +140,10 @@ static void a_key_changes_with_all_that_decides_an_import(void **state)
         {"a.frag.ini", "[trips]\n"},
         {"a.frag", "\n#include \"x/b.h\"\n"},
     };
-    struct import_key key = import_key(&input, &options, "1");
+    struct digest key = import_key(&input, &options, "1");
     for (size_t i = 0; i < COUNT_OF(EDITS); i++) {
         put(folder, EDITS[i][0], EDITS[i][1]);
-        struct import_key next = import_key(&input, &options, "1");
+        struct digest next = import_key(&input, &options, "1");
         assert_string_not_equal(key.text, next.text);
         key = next;
     }
@@ -151,13 +151,13 @@ static void a_key_changes_with_all_that_decides_an_import(void **state)
     const struct import_options others[] = {
         {.defines = list}, {.constants = list}, {.no_value_numbering = true}, {.stage = "frag"}};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
-        struct import_key other = import_key(&input, &others[i], "1");
+        struct digest other = import_key(&input, &others[i], "1");
         assert_string_not_equal(key.text, other.text);
     }
-    struct import_key newer_tools = import_key(&input, &options, "2");
+    struct digest newer_tools = import_key(&input, &options, "2");
     assert_string_not_equal(key.text, newer_tools.text);
     put(folder, "unrelated.h", "");
-    struct import_key again = import_key(&input, &options, "1");
+    struct digest again = import_key(&input, &options, "1");
     assert_string_equal(key.text, again.text);
 }
 

@@ -241,7 +241,7 @@ TEST(the_outline_lists_entry_points_and_constants_in_either_byte_order)
         at++;
     assert_string_equal(outline.constants.items[at].name, "n");
     assert_int_equal(outline.constants.items[at].kind, SPIRV_SIGNED);
-    assert_int_equal(outline.constants.items[at].default_bits, 0xfffffffe);
+    assert_int_equal(outline.constants.items[at].bits, 32);
     arena_free(&arena);
 }
 
