@@ -270,6 +270,9 @@ int64_t cut_at_rents(struct cutter *c, struct flow *flow)
 
 double cut_bound(struct cutter *c, struct flow *flow, const double *prices)
 {
+    /* A node's cost is a floating-point sum, whose last place is up to 8 units. An excess of one
+     * unit would be enough for the bound to be rounded up by a whole granule. */
+    enum { SUMMING_ERROR = 256 };
     int64_t income = find_rents(c, prices);
-    return (double)(cut_at_rents(c, flow) - income) * c->webs->unit;
+    return (double)(cut_at_rents(c, flow) - income - SUMMING_ERROR) * c->webs->unit;
 }
