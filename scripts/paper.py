@@ -1,7 +1,7 @@
 """Runs the experiments, and rewrites the tables and plots that the docs make from them.
 
-A shell block after the line `<!-- make paper -->` is run beside the databases. What it prints
-replaces the tables that follow it, and an image that it draws goes to docs/images.
+A shell block after the line `<!-- make paper -->` is run beside the databases. The tables that it
+prints replace those that follow it, and an image that it draws goes to docs/images.
 """
 
 import argparse
@@ -12,22 +12,23 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FIGURE = re.compile(r"(<!-- make paper -->\n```sh\n(.*?)```\n)(?:\n(?:\|[^\n]*\n)+)*", re.DOTALL)
+TABLE = r"(?:^\|[^\n]*\n)+"
+FIGURE = re.compile(rf"(?ms)(<!-- make paper -->\n```sh\n(.*?)```\n)(?:\n{TABLE})*")
 
 
 def refresh(page: Path, out: Path, program: Path) -> None:
     environment = {**os.environ, "PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}
 
     def made_again(figure: re.Match[str]) -> str:
-        tables = subprocess.run(
+        printed = subprocess.run(
             ["sh", "-ec", figure[2]],
             cwd=out,
             env=environment,
             stdout=subprocess.PIPE,
             text=True,
             check=True,
-        ).stdout.strip()
-        return figure[1] + (f"\n{tables}\n" if tables else "")
+        ).stdout
+        return "\n".join([figure[1], *re.findall(TABLE, printed, re.MULTILINE)])
 
     page.write_text(FIGURE.sub(made_again, page.read_text()))
 
