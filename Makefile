@@ -15,8 +15,8 @@ endif
 .SUFFIXES:
 
 # Without contraction, floating-point results are the same on every machine.
-LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -ffp-contract=off
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+LANGUAGE := -std=c23 -D_GNU_SOURCE -I. -I$(BUILD) -ffp-contract=off
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes
 SANITIZERS := -O1 -g -DSANITIZED -fsanitize=address,undefined -fno-sanitize-recover=all
 LIBRARIES := -Wl,--as-needed -lsqlite3 -lcsv -linih -lxxhash -lz -lcjson -lgsl -lgslcblas \
     -lCbcSolver -lClp -ldl -lm
@@ -43,7 +43,7 @@ TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 need = @scripts/install-packages.sh $(1)
 
 .PHONY: all help run test test-all unit-tests run-unit-tests lint format corpus bench peers \
-    paper test-kills fuzz install deb dist clean
+    paper test-kills fuzz install deb dist clean compiler
 
 all: $(PROGRAM) ## Build build/spillbench
 
@@ -81,7 +81,7 @@ lint: ## Check layout, layers, warnings, scripts and Python
 	scripts/lint.sh $(LANGUAGE) $(WARNINGS)
 
 format: ## Lay out the C and Python sources
-	git ls-files -co --exclude-standard '*.c' '*.h' | xargs clang-format -i
+	git ls-files -co --exclude-standard '*.c' '*.h' | xargs clang-format-22 -i
 	ruff format .
 
 corpus: ## Download the real corpus into corpus/real
@@ -112,7 +112,7 @@ test-kills: ## Kill a sweep at 200 random moments, and resume it
 fuzz: ## Fuzz each parser, or those in FUZZERS, for FUZZ_SECONDS (600)
 	$(call need,build fuzz)
 	@$(MAKE) all
-	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' \
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang-22 CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' \
 	    $(FUZZERS:%=$(BUILD)/fuzz/tests/fuzz/fuzz_%)
 	PYTHONPATH=tests $(PYTHON) -B tests/fuzz/seeds.py $(PROGRAM) $(BUILD)/fuzz/inputs
 	scripts/fuzz.sh $(BUILD) $(FUZZ_SECONDS) $(FUZZERS)
@@ -157,7 +157,10 @@ $(BUILD)/bench/bench: $(call objects,$(BENCH_SOURCES)) $(LIBRARY)
 $(TOOL_SOURCES:%.c=$(BUILD)/%): %: %.o $(LIBRARY)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lvulkan $(LIBRARIES)
 
-$(BUILD)/%.o: %.c | $(GENERATED)
+compiler:
+	@scripts/check-compiler.sh $(CC)
+
+$(BUILD)/%.o: %.c | compiler $(GENERATED)
 	@echo "  cc   $<"
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
@@ -170,8 +173,8 @@ $(BUILD)/embedded.c: $(FILES) $(wildcard $(FOLDERS:=/.)) scripts/embed.sh
 	@mkdir -p $(@D)
 	@scripts/embed.sh $(VERSION) $(DATA) > $@
 
-$(BUILD)/embedded.o: $(BUILD)/embedded.c
-	@$(CC) $(LANGUAGE) -c -o $@ $<
+$(BUILD)/embedded.o: $(BUILD)/embedded.c | compiler
+	@$(CC) $(LANGUAGE) --embed-dir=. -c -o $@ $<
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) \
     $(BENCH_SOURCES) $(FUZZ_SOURCES) $(TOOL_SOURCES))

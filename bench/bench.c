@@ -14,7 +14,8 @@ int main(int argc, char **argv)
     const char *part = argc > 1 ? argv[1] : "";
     bool studied = argc == 4 && strcmp(argv[2], "study") == 0;
     bool seeded = argc == 4 && strcmp(argv[2], "seed") == 0;
-    struct subjects subjects = {studied ? argv[3] : NULL, seeded ? strtoull(argv[3], NULL, 10) : 0};
+    struct subjects subjects = {studied ? argv[3] : nullptr,
+                                seeded ? strtoull(argv[3], nullptr, 10) : 0};
     if (strcmp(part, "stages") == 0 && (studied || seeded)) {
         bench_stages(&subjects);
     } else if (strcmp(part, "cells") == 0 && (studied || seeded)) {

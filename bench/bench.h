@@ -20,7 +20,7 @@ static inline void require(bool ok, const struct error *error)
     }
 }
 
-/* The shaders of a study's latest run or, where that is NULL, generated programs. */
+/* The shaders of a study's latest run or, where that is nullptr, generated programs. */
 struct subjects {
     const char *study;
     uint64_t seed;
@@ -39,7 +39,8 @@ void bench_cells(const struct subjects *subjects);
 /* Each stage and strategy on a smaller and a larger case of several kinds. */
 void bench_growth(uint64_t seed);
 
-/* Our own time and that of the tools, for the inputs under `path`; NULL for the built-in ones. */
+/* Our own time and that of the tools, for the inputs under `path`; nullptr for the built-in ones.
+ */
 void bench_import(const char *path);
 
 #endif

@@ -43,7 +43,7 @@ static void measure_cell(struct tally *tally, struct request request, const char
                          struct phi_moves *phi_moves)
 {
     const struct function *f = request.function;
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
     struct answer answer;
     struct residency residency;
@@ -64,7 +64,7 @@ static void measure_cell(struct tally *tally, struct request request, const char
     require(check_plan(&arena, &check, &residency, &error), &error);
     /* A sweep counts twice: with the estimated frequencies, and with the executed ones. */
     for (int counts = 0; counts < 2; counts++)
-        plan_count(f, &answer.plan, allocation.home_slot, &request.prices, NULL);
+        plan_count(f, &answer.plan, allocation.home_slot, &request.prices, nullptr);
     tally->checking_ns += cpu_ns() - start;
 
     phi_moves->forced += forced_moves(&arena, f, &residency);
@@ -87,7 +87,7 @@ static void measure_cells(void *context, const struct function *source)
         .function = f, .analyses = analyses_new(f), .prices = GENERIC_PRICES, .remat = REMAT_CONST};
     for (size_t k = 0; k < COUNT_OF(budgets); k++) {
         request.regs = budgets[k];
-        for (size_t s = 0; s < COUNT_OF(strategies) && least_regs(f, NULL) <= request.regs; s++)
+        for (size_t s = 0; s < COUNT_OF(strategies) && least_regs(f, nullptr) <= request.regs; s++)
             measure_cell(tally, request, strategies[s], &tally->phi_moves[s][k]);
     }
     analyses_free(request.analyses);
@@ -96,9 +96,9 @@ static void measure_cells(void *context, const struct function *source)
 
 void bench_cells(const struct subjects *subjects)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
-    struct tally tally = {0};
+    struct tally tally = {};
     require(target_load(&arena, "generic", &tally.target, &error), &error);
     visit_subjects(subjects, measure_cells, &tally);
     put_figure(tally.checking_ns, "checking ns");

@@ -30,7 +30,7 @@ static const struct growth {
 /* The nodes and edges of colouring's first graph. */
 static double graph_size(const struct function *f)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct request request = {.function = f, .analyses = analyses_new(f)};
     struct graph graph;
     struct error error;
@@ -49,7 +49,7 @@ static void measure_size(const char *name, uint64_t seed, const struct size *siz
 {
     struct stage_settings settings = {size->regs, REMAT_CONST, PATIENCE_NS, true,
                                       1 << STAGE_ASSIGN_PRICED};
-    struct stage_costs costs = {0};
+    struct stage_costs costs = {};
     double graph = 0;
     for (uint32_t at = 0; at < programs; at++) {
         struct function *f = generate_function(seed + at, &size->shape);
@@ -63,7 +63,7 @@ static void measure_size(const char *name, uint64_t seed, const struct size *siz
 
 void bench_growth(uint64_t seed)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     for (const struct growth *growth = growths; growth < growths + COUNT_OF(growths); growth++) {
         bool same_program = growth->small.regs != growth->large.regs;
         measure_size(arena_printf(&arena, "%s\tsmall", growth->name), seed, &growth->small,

@@ -7,13 +7,13 @@
 
 void bench_import(const char *path)
 {
-    struct arena arena = {0};
-    struct import_options options = {0};
+    struct arena arena = {};
+    struct import_options options = {};
     const char *versions = import_tool_versions(&arena);
     uint64_t own = cpu_ns(), tools = children_cpu_ns();
-    input_array inputs = inputs_find(&arena, (string_array){&path, path != NULL, 1});
+    input_array inputs = inputs_find(&arena, (string_array){&path, path != nullptr, 1});
     for (const struct input *input = inputs.items; input < inputs.items + inputs.count; input++) {
-        struct arena scratch = {0};
+        struct arena scratch = {};
         import_key(input, &options, versions);
         imported_shaders shaders = import_input(&scratch, input, &options);
         for (uint32_t at = 0; at < shaders.count; at++) {

@@ -47,7 +47,7 @@ struct subject {
 static struct machine assign(struct subject *s, const struct planned *planned, struct arena *arena)
 {
     struct error error;
-    require(find_residency(arena, &planned->check, &(struct residency){0}, &error), &error);
+    require(find_residency(arena, &planned->check, &(struct residency){}, &error), &error);
     return assign_registers(arena, &planned->allocation, &s->target.registers, WITH_AFFINITIES);
 }
 
@@ -76,7 +76,7 @@ static void run_stage(struct subject *s, enum stage stage, struct arena *arena)
         find_home_slots(arena, s->f, get_liveness(request.analyses));
         break;
     case STAGE_CHECK:
-        require(check_plan(arena, &s->usual.check, &(struct residency){0}, &error), &error);
+        require(check_plan(arena, &s->usual.check, &(struct residency){}, &error), &error);
         break;
     case STAGE_ASSIGN:
     case STAGE_ASSIGN_PRICED:
@@ -127,9 +127,9 @@ static void prepare(struct subject *s)
 {
     struct error error;
     struct buffer text = {.arena = &s->arena};
-    sir_print(&text, s->f, NULL, SIR_GIVEN_FREQUENCIES);
+    sir_print(&text, s->f, nullptr, SIR_GIVEN_FREQUENCIES);
     s->text = buffer_bytes(&text);
-    s->copy = draft_finish_pass(draft_from(s->f), NULL);
+    s->copy = draft_finish_pass(draft_from(s->f), nullptr);
     s->request = (struct request){.function = s->f,
                                   .analyses = analyses_new(s->f),
                                   .arena = &s->arena,
@@ -144,12 +144,12 @@ static void prepare(struct subject *s)
 
 static double peak_kilobytes(void)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct bytes status;
     struct error error;
     require(file_read(&arena, "/proc/self/status", MAX_FILE_BYTES, &status, &error), &error);
     const char *line = strstr(status.data, "VmHWM:");
-    double kilobytes = line ? strtod(line + strlen("VmHWM:"), NULL) : NAN;
+    double kilobytes = line ? strtod(line + strlen("VmHWM:"), nullptr) : NAN;
     arena_free(&arena);
     return kilobytes;
 }
@@ -170,7 +170,7 @@ struct run_time {
 /* A strategy starts with no analysis made. */
 static struct run_time time_stage(struct subject *s, enum stage stage)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct analyses *shared = s->request.analyses;
     if (is_strategy(stage))
         s->request.analyses = analyses_new(s->f);

@@ -10,7 +10,7 @@ typedef void visitor(void *context, const struct function *f);
 static void visit_stored(struct store *store, const struct stored_shader *shader, visitor *visit,
                          void *context)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
     struct stored_function stored;
     struct target target;
@@ -29,11 +29,11 @@ static void visit_stored(struct store *store, const struct stored_shader *shader
 
 static void visit_study(const char *path, visitor *visit, void *context)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
-    struct request_list asked = {0};
+    struct request_list asked = {};
     struct store *store = store_open(path, STORE_READ, &error);
-    require(store && store_get_asked(store, &arena, &(row_id){0}, &asked, &error), &error);
+    require(store && store_get_asked(store, &arena, &(row_id){}, &asked, &error), &error);
     for (uint32_t at = 0; at < asked.shaders.count; at++)
         if (asked.shaders.items[at].function_id && !asked.shaders.items[at].duplicate_of)
             visit_stored(store, &asked.shaders.items[at], visit, context);

@@ -31,7 +31,7 @@ static void survey_function(void *context, const struct function *source)
 {
     struct survey *survey = context;
     struct function *f = schedule_for_pressure(source), *narrow = narrow_values(f);
-    if (least_regs(f, NULL) <= REGS) {
+    if (least_regs(f, nullptr) <= REGS) {
         uint32_t compared = 1 << STAGE_BRAUN_HACK | 1 << STAGE_PRICED | 1 << STAGE_HOME_SLOTS |
                             1 << STAGE_ASSIGN | 1 << STAGE_ASSIGN_PRICED;
         measure_stages(f, &(struct stage_settings){REGS, REMAT_CONST, PATIENCE_NS, false, 0},
@@ -47,7 +47,7 @@ static void survey_function(void *context, const struct function *source)
 
 void bench_stages(const struct subjects *subjects)
 {
-    struct survey survey = {0};
+    struct survey survey = {};
     visit_subjects(subjects, survey_function, &survey);
     put_stage_costs("whole", &survey.whole);
     put_stage_costs("narrow", &survey.narrow);

@@ -137,7 +137,7 @@ static void scan(struct search *search, struct bytes file, bool inflated)
     size_t size = 0;
     for (struct bytes rest = from_next(file, 0, &SpvMagicNumber, WORD); rest.data;
          rest = from_next(rest, MAX(size, (size_t)WORD), &SpvMagicNumber, WORD)) {
-        struct bytes string = {0};
+        struct bytes string = {};
         size = walk_module(rest, &string);
         if (!size)
             continue;
@@ -179,7 +179,7 @@ found_modules modules_inside(struct arena *arena, struct bytes file, const char 
                             .names.arena = arena};
     read_symbols(&search, file);
     scan(&search, file, false);
-    struct arena scratch = {0};
+    struct arena scratch = {};
     char *room = arena_alloc(&scratch, MAX_MODULE_BYTES);
     for (struct bytes rest = from_next(file, 0, GZIP, sizeof GZIP); rest.data;)
         rest = from_next(rest, scan_gzip(&search, rest, room), GZIP, sizeof GZIP);

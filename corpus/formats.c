@@ -34,14 +34,14 @@ static const struct stage {
     {"geom", {"geometry", "gs", "gsh"}},
     {"frag", {"fragment", "fs", "fsh"}},
     {"comp", {"compute"}},
-    {"task", {0}},
-    {"mesh", {0}},
-    {"rgen", {0}},
-    {"rint", {0}},
-    {"rahit", {0}},
-    {"rchit", {0}},
-    {"rmiss", {0}},
-    {"rcall", {0}},
+    {"task", {}},
+    {"mesh", {}},
+    {"rgen", {}},
+    {"rint", {}},
+    {"rahit", {}},
+    {"rchit", {}},
+    {"rmiss", {}},
+    {"rcall", {}},
 };
 
 const char *stage_named(const char *word, struct error *error)
@@ -51,7 +51,7 @@ const char *stage_named(const char *word, struct error *error)
             if (strcasecmp(word, *other) == 0)
                 return STAGES[row].name;
     uint32_t row = names_find(NAMES_IN(STAGES, COUNT_OF(STAGES), name), "stage", word, error);
-    return row == NONE ? NULL : STAGES[row].name;
+    return row == NONE ? nullptr : STAGES[row].name;
 }
 
 const char *stage_of_name(const char *path)
@@ -66,7 +66,7 @@ const char *stage_of_name(const char *path)
         word--;
     if (is_glsl && strcasecmp(word, "cs") == 0) /* alone, .cs is C# */
         return "comp";
-    return word > name || is_glsl ? stage_named(word, NULL) : NULL;
+    return word > name || is_glsl ? stage_named(word, nullptr) : nullptr;
 }
 
 enum input_format format_of_name(const char *path)
@@ -87,7 +87,7 @@ static struct bytes built_in_file(const char *path)
 bool source_exists(bool built_in, const char *path)
 {
     struct stat status;
-    return built_in ? built_in_file(path).data != NULL
+    return built_in ? built_in_file(path).data != nullptr
                     : stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
@@ -128,12 +128,12 @@ const char *input_sidecar(struct arena *arena, const struct input *input)
         if (source_exists(input->built_in, path))
             return path;
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *path_normal(struct arena *arena, const char *path, bool fold_parents)
 {
-    string_array parts = {0};
+    string_array parts = {};
     char *rest = arena_string(arena, path);
     for (char *part; (part = strsep(&rest, "/"));) {
         if (fold_parents && strcmp(part, "..") == 0 && parts.count &&

@@ -48,7 +48,7 @@ bool fossilize_next(struct bytes *records, struct fossil_record *record)
     return true;
 }
 
-/* Returns the archive's problem, or NULL. A module that an archive repeats is taken once. */
+/* Returns the archive's problem, or nullptr. A module that an archive repeats is taken once. */
 static const char *split_records(struct arena *arena, int file, struct input piece,
                                  input_array *pieces)
 {
@@ -83,7 +83,7 @@ static const char *split_records(struct arena *arena, int file, struct input pie
         }
         at = end;
     }
-    return seen.keys.count ? NULL : "holds no shader module";
+    return seen.keys.count ? nullptr : "holds no shader module";
 }
 
 void fossilize_split(struct arena *arena, struct input archive, input_array *pieces)

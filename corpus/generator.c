@@ -169,14 +169,14 @@ static void add_edge(struct generator *g, const struct region *region, edge_arra
 static void jump(struct generator *g, const struct region *region, edge_array *edges)
 {
     add_edge(g, region, edges,
-             emit(g, OP_JMP, NULL, 0, &(struct operand){OPERAND_BLOCK, NONE, 0}, 1)->operands);
+             emit(g, OP_JMP, nullptr, 0, &(struct operand){OPERAND_BLOCK, NONE, 0}, 1)->operands);
 }
 
 /* Returns the two targets. */
 static struct operand *branch(struct generator *g, struct operand on)
 {
     struct operand operands[] = {on, block_operand(NONE), block_operand(NONE)};
-    return emit(g, OP_BR, NULL, 0, operands, 3)->operands + 1;
+    return emit(g, OP_BR, nullptr, 0, operands, 3)->operands + 1;
 }
 
 static void go_to(struct generator *g, struct operand *target)
@@ -190,7 +190,7 @@ static block_id start_join(struct generator *g, const struct region *region)
     memcpy(g->values, region->outside, g->variable_count * sizeof(value_id));
     g->block = draft_block(g->draft);
     for_each_id (variable, region->variables)
-        g->values[variable] = compute(g, OP_PHI, variable_width(g, variable), NULL, 0);
+        g->values[variable] = compute(g, OP_PHI, variable_width(g, variable), nullptr, 0);
     return g->block;
 }
 
@@ -219,9 +219,9 @@ static void add_choice(struct generator *g, uint32_t blocks, uint32_t arms)
     operands[0] = condition(g);
     for (uint32_t at = 1; at < 2 * arms; at++)
         operands[at] = at % 2 ? block_operand(NONE) : immediate_operand(at / 2 - 1);
-    struct operand *targets = arms == 2
-                                  ? branch(g, operands[0])
-                                  : emit(g, OP_SWITCH, NULL, 0, operands, 2 * arms)->operands + 1;
+    struct operand *targets =
+        arms == 2 ? branch(g, operands[0])
+                  : emit(g, OP_SWITCH, nullptr, 0, operands, 2 * arms)->operands + 1;
     for (uint32_t arm = 0; arm < arms; arm++) {
         memcpy(g->values, region.outside, g->variable_count * sizeof(value_id));
         go_to(g, &targets[arms == 2 ? arm : 2 * arm]);
@@ -267,7 +267,7 @@ static void add_loop(struct generator *g, uint32_t blocks)
         go_to(g, &targets[0]);
     }
     /* Going round early from a loop that tests last would skip its test. */
-    g->loop = test_first ? &loop : NULL;
+    g->loop = test_first ? &loop : nullptr;
     add_sequence(g, &loop, blocks);
     g->loop = outer;
     if (test_first) {
@@ -286,7 +286,7 @@ static void add_irreducible_loop(struct generator *g, uint32_t blocks)
 {
     uint32_t counter = start_counter(g);
     struct region loop = open_region(g, counter);
-    edge_array second_half = {0};
+    edge_array second_half = {};
     struct operand *entries = branch(g, condition(g));
     uint32_t side = below(g, 2);
     add_edge(g, &loop, &loop.repeats, &entries[side]);
@@ -312,7 +312,7 @@ static void add_early_exit(struct generator *g)
     } else {
         go_to(g, &targets[0]);
         struct operand result = value_operand(g->values[pick_read(g)]);
-        emit(g, OP_RET, NULL, 0, &result, 1);
+        emit(g, OP_RET, nullptr, 0, &result, 1);
     }
     go_to(g, &targets[1]);
 }
@@ -366,19 +366,19 @@ struct function *generate_function(uint64_t seed, const struct shape *shape)
     g.values = arena_raw(g.arena, value_id, shape->pressure + shape->loop_depth + 1);
     for (uint32_t words = 0; words < shape->pressure || !words;) {
         uint32_t width = percent(&g, 30) ? 1 + below(&g, shape->max_width) : 1;
-        g.values[g.variable_count++] = compute(&g, OP_OPAQUE, width, NULL, 0);
+        g.values[g.variable_count++] = compute(&g, OP_OPAQUE, width, nullptr, 0);
         words += width;
     }
     uint32_t fixed = 2 * g.variable_count + 2 * shape->blocks;
     g.block_length =
         MAX((shape->instructions - MIN(shape->instructions, fixed)) / MAX(shape->blocks, 1U), 1U);
-    add_sequence(&g, NULL, shape->blocks - MIN(shape->blocks, 1U));
+    add_sequence(&g, nullptr, shape->blocks - MIN(shape->blocks, 1U));
     for (uint32_t variable = 0; variable < g.variable_count; variable++)
         if (percent(&g, 80))
-            emit(&g, OP_OPAQUE, NULL, 0, &(struct operand){OPERAND_VALUE, g.values[variable], 0},
+            emit(&g, OP_OPAQUE, nullptr, 0, &(struct operand){OPERAND_VALUE, g.values[variable], 0},
                  1);
-    emit(&g, OP_RET, NULL, 0, NULL, 0);
-    struct function *f = draft_finish_pass(draft, NULL);
+    emit(&g, OP_RET, nullptr, 0, nullptr, 0);
+    struct function *f = draft_finish_pass(draft, nullptr);
     estimate_frequencies(f, &GENERIC_FREQUENCY_MODEL);
     return f;
 }
@@ -386,7 +386,7 @@ struct function *generate_function(uint64_t seed, const struct shape *shape)
 struct shape random_shape(uint64_t seed, uint32_t max_blocks)
 {
     struct random random = {~seed};
-    struct shape shape = {0};
+    struct shape shape = {};
     bool crowded = random_percent(&random, 3);
     shape.blocks = 1 + random_below(&random, 1 + random_below(&random, max_blocks));
     shape.pressure = crowded ? 100 + random_below(&random, 300) : 2 + random_below(&random, 40);

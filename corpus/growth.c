@@ -20,7 +20,7 @@ static uint32_t node_of(struct call_graph *graph, uint32_t id)
 {
     uint32_t node = intern(&graph->ids, &id, sizeof id);
     if (node == graph->nodes.count)
-        array_push(graph->arena, &graph->nodes, (struct call_node){0});
+        array_push(graph->arena, &graph->nodes, (struct call_node){});
     return node;
 }
 
@@ -45,7 +45,7 @@ static struct call_graph call_graph_of(struct arena *arena, const struct module 
 /* Callees first. That never comes to a recursive function, and nor does inlining. */
 static bool check_inlined_sizes(struct call_graph graph, struct error *error)
 {
-    id_array ready = {0};
+    id_array ready = {};
     for (uint32_t node = 0; node < graph.nodes.count; node++)
         if (!graph.nodes.items[node].waiting)
             array_push(graph.arena, &ready, node);

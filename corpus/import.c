@@ -17,7 +17,7 @@ struct importer {
     const struct input *input;
     const struct import_options *options;
     const char *stage;                  /* of the options, as glslang names it */
-    const char *only;                   /* the name of the one shader wanted, or NULL */
+    const char *only;                   /* the name of the one shader wanted, or nullptr */
     const struct glsl_sources *sources; /* of the module at hand, if glslang made it */
     struct bytes sidecar_text;
     struct sidecar sidecar;
@@ -73,17 +73,18 @@ static bool read_outline(struct arena *arena, const char *name, struct bytes mod
                          struct spirv_outline *outline, struct failure *failure)
 {
     if (!is_module(module)) {
-        error_set(&failure->error, NULL, 0, "the file does not start with SPIR-V's magic number");
+        error_set(&failure->error, nullptr, 0,
+                  "the file does not start with SPIR-V's magic number");
         return blame(failure, name, "invalid SPIR-V");
     }
     if (!spirv_outline(arena, module, outline, &failure->error))
         return blame(failure, name, "invalid SPIR-V");
     if (outline->entry_points.count > MAX_ENTRY_POINTS)
-        error_set(&failure->error, NULL, 0, "over %d entry points", MAX_ENTRY_POINTS);
+        error_set(&failure->error, nullptr, 0, "over %d entry points", MAX_ENTRY_POINTS);
     else if (outline->entry_points.count)
         return true;
     else if (module_validate(arena, name, module, failure))
-        error_set(&failure->error, NULL, 0, "the module has no entry point");
+        error_set(&failure->error, nullptr, 0, "the module has no entry point");
     else
         return false;
     return blame(failure, name, "SPIR-V");
@@ -95,7 +96,7 @@ static bool prepare_module(struct importer *importer, const char *name,
 {
     struct arena *arena = &importer->scratch;
     if (!specialize(arena, name, outline, importer->sidecar.constants, constants, &failure->error))
-        return failure_because(failure, "invalid constant", NULL);
+        return failure_because(failure, "invalid constant", nullptr);
     if (!module_check_growth(arena, *module, &failure->error))
         return blame(failure, name, "too large");
     /* glslang's modules are not validated: OpenGL allows `uniform bool`, and spirv-val does not. */
@@ -112,13 +113,13 @@ static void restore_paths(struct function *f, const struct glsl_sources *sources
 static void import_module(struct importer *importer, const char *name, const char *entry,
                           struct bytes module)
 {
-    struct failure failure = {0};
-    struct spirv_outline outline = {0};
+    struct failure failure = {};
+    struct spirv_outline outline = {};
     if (!read_outline(&importer->scratch, name, module, &outline, &failure)) {
-        add_failure(importer, name, NULL, &failure);
+        add_failure(importer, name, nullptr, &failure);
         return;
     }
-    struct specialization constants = {0};
+    struct specialization constants = {};
     bool tried = false, prepared = false;
     for (uint32_t i = 0; i < outline.entry_points.count; i++) {
         const struct spirv_entry_point *point = &outline.entry_points.items[i];
@@ -138,7 +139,7 @@ static void import_module(struct importer *importer, const char *name, const cha
             struct spirv_options options = {
                 .entry = point->name,
                 .stage = point->stage,
-                .defaulted = *constants.defaulted ? constants.defaulted : NULL,
+                .defaulted = *constants.defaulted ? constants.defaulted : nullptr,
                 .no_value_numbering = importer->options->no_value_numbering};
             shader.function = spirv_import(module, &options, &failure.error);
             if (!shader.function)
@@ -157,12 +158,12 @@ static void import_spirv(struct importer *importer, struct bytes content)
 
 static void import_assembly(struct importer *importer, struct bytes text)
 {
-    struct failure failure = {0};
+    struct failure failure = {};
     struct bytes module;
     if (module_assemble(&importer->scratch, importer->input->name, text, &module, &failure))
         import_spirv(importer, module);
     else
-        add_failure(importer, importer->input->name, NULL, &failure);
+        add_failure(importer, importer->input->name, nullptr, &failure);
 }
 
 static void import_sir(struct importer *importer, struct bytes text)
@@ -199,7 +200,7 @@ static void import_stage(struct importer *importer, const char *name, struct gls
         import_module(importer, name, importer->options->entry, module);
     else
         add_failure(importer, name, request.stage, &failure);
-    importer->sources = NULL;
+    importer->sources = nullptr;
 }
 
 static void import_glsl(struct importer *importer, struct bytes text)
@@ -216,7 +217,7 @@ static void import_glsl(struct importer *importer, struct bytes text)
     }
     struct failure failure = {.cause = "GLSL of no known stage"};
     error_set(&failure.error, name, 0, "which stage? Name it like a.frag.glsl, or give --stage");
-    add_failure(importer, name, NULL, &failure);
+    add_failure(importer, name, nullptr, &failure);
 }
 
 static void import_shader_test(struct importer *importer, struct bytes text)
@@ -226,7 +227,7 @@ static void import_shader_test(struct importer *importer, struct bytes text)
     if (!test.stages.count) {
         struct failure failure = {.cause = "no GLSL section"};
         error_set(&failure.error, path, 0, "no section holds GLSL, as [fragment shader] would");
-        add_failure(importer, path, NULL, &failure);
+        add_failure(importer, path, nullptr, &failure);
     }
     for (uint32_t i = 0; i < test.stages.count; i++) {
         const char *stage = test.stages.items[i];
@@ -251,13 +252,13 @@ static void import_fossilize(struct importer *importer, struct bytes records)
             arena_printf(&importer->scratch, "%s:%s", importer->input->name, record.hash);
         if (!record.is_module || !leads_to_wanted(importer, name))
             continue;
-        struct failure failure = {0};
+        struct failure failure = {};
         struct bytes module;
         if (fossilize_module(&importer->scratch, &record, &module, &failure.error)) {
             import_module(importer, name, importer->options->entry, module);
         } else {
             blame(&failure, name, "damaged .foz record");
-            add_failure(importer, name, NULL, &failure);
+            add_failure(importer, name, nullptr, &failure);
         }
     }
 }
@@ -284,10 +285,10 @@ static bool read_settings(struct importer *importer, struct failure *failure)
         (!source_read(scratch, importer->input->built_in, path, MAX_SOURCE_BYTES, &raw, error) ||
          !text_clean(importer->arena, path, raw, &importer->sidecar_text, error) ||
          !sidecar_read(scratch, path, importer->sidecar_text, &importer->sidecar, error)))
-        return failure_because(failure, "invalid sidecar", NULL);
+        return failure_because(failure, "invalid sidecar", nullptr);
     return sidecar_override(scratch, importer->options->constants, importer->options->defines,
                             &importer->sidecar, error) ||
-           failure_because(failure, "invalid option", NULL);
+           failure_because(failure, "invalid option", nullptr);
 }
 
 static bool read_content(struct importer *importer, enum input_format *format,
@@ -305,16 +306,16 @@ static bool read_content(struct importer *importer, enum input_format *format,
 static void import_into(struct importer *importer)
 {
     const char *stage = importer->options->stage;
-    importer->stage = stage ? stage_named(stage, NULL) : NULL;
+    importer->stage = stage ? stage_named(stage, nullptr) : nullptr;
     importer->sidecar_text = (struct bytes){"", 0};
-    importer->sidecar = (struct sidecar){0};
-    struct failure failure = {0};
+    importer->sidecar = (struct sidecar){};
+    struct failure failure = {};
     enum input_format format = INPUT_UNKNOWN;
     struct bytes content;
     if (read_content(importer, &format, &content, &failure) && read_settings(importer, &failure))
         FORMATS[format].import(importer, content);
     else
-        add_failure(importer, importer->input->name, NULL, &failure);
+        add_failure(importer, importer->input->name, nullptr, &failure);
     arena_free(&importer->scratch);
 }
 
@@ -328,8 +329,8 @@ imported_shaders import_input(struct arena *arena, const struct input *input,
 
 bool import_options_check(const struct import_options *options, struct error *error)
 {
-    struct arena scratch = {0};
-    struct sidecar sidecar = {0};
+    struct arena scratch = {};
+    struct sidecar sidecar = {};
     bool valid =
         sidecar_override(&scratch, options->constants, options->defines, &sidecar, error) &&
         (!options->stage || stage_named(options->stage, error));
@@ -370,13 +371,13 @@ bool import_one(struct arena *arena, const char *path, const struct import_optio
 {
     struct input input = input_holding(arena, path);
     const char *name = path_normal(arena, path, false);
-    input_array pieces = {0};
+    input_array pieces = {};
     if (input.format == INPUT_FOSSILIZE && !input.problem)
         fossilize_split(arena, input, &pieces);
     else
         array_push(arena, &pieces, input);
     struct importer importer = {
-        .arena = arena, .options = options, .only = strcmp(name, input.name) != 0 ? name : NULL};
+        .arena = arena, .options = options, .only = strcmp(name, input.name) != 0 ? name : nullptr};
     for (uint32_t i = 0; i < pieces.count && importer.shaders.count < 2; i++) {
         importer.input = &pieces.items[i];
         if (importer.input->problem && importer.shaders.count)

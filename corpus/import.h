@@ -11,8 +11,9 @@ struct import_options {
     string_array defines;         /* NAME or NAME=VALUE */
     string_array include_folders; /* searched after the including file's own */
     string_array constants;       /* ID=VALUE or NAME=VALUE, of specialization constants */
-    const char *stage; /* only shaders of this stage, or NULL; also that of GLSL which names none */
-    const char *entry; /* only this entry point, or NULL */
+    const char
+        *stage; /* only shaders of this stage, or nullptr; also that of GLSL which names none */
+    const char *entry; /* only this entry point, or nullptr */
     bool no_value_numbering;
     bool module_only; /* stop at the SPIR-V module with its constants set, as a driver takes it */
 };
@@ -24,7 +25,7 @@ struct imported_shader {
     const char *name;  /* the input's, then ":HASH", ":STAGE" or ":STAGE:ENTRY" as far as needed */
     const char *stage; /* "" where unknown, as is `entry` */
     const char *entry;
-    struct function *function; /* for function_free; NULL where the import failed */
+    struct function *function; /* for function_free; nullptr where the import failed */
     struct bytes module;       /* with `module_only`, in place of the function */
     struct bytes sidecar;      /* the sidecar's text, or empty */
 

@@ -14,7 +14,7 @@ const char *import_tool_versions(struct arena *arena)
     static const char *const TOOLS[] = {"glslangValidator", "spirv-opt"};
     struct buffer versions = {.arena = arena};
     for (size_t i = 0; i < COUNT_OF(TOOLS); i++) {
-        const char *argv[] = {TOOLS[i], "--version", NULL};
+        const char *argv[] = {TOOLS[i], "--version", nullptr};
         struct process process = {.argv = argv, .seconds = 60};
         struct error error;
         const char *text =
@@ -41,7 +41,7 @@ static void add_list(struct buffer *hashes, string_array list)
 {
     for (uint32_t i = 0; i < list.count; i++)
         add_text(hashes, list.items[i]);
-    add_text(hashes, NULL);
+    add_text(hashes, nullptr);
 }
 
 static bool add_includes(struct buffer *hashes, const struct input *input,
@@ -73,7 +73,7 @@ static bool add_files(struct buffer *hashes, const struct input *input,
         return false;
     add_bytes(hashes, content);
     const char *path = input_sidecar(hashes->arena, input);
-    struct bytes sidecar = {0};
+    struct bytes sidecar = {};
     if (path &&
         !source_read(hashes->arena, input->built_in, path, MAX_SOURCE_BYTES, &sidecar, error))
         return false;
@@ -85,11 +85,11 @@ static bool add_files(struct buffer *hashes, const struct input *input,
 struct digest import_key(const struct input *input, const struct import_options *options,
                          const char *tool_versions)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct buffer hashes = {.arena = &scratch};
     const char *texts[] = {import_code_hash, tool_versions,
                            input->name,      options->stage,
-                           options->entry,   options->no_value_numbering ? "" : NULL};
+                           options->entry,   options->no_value_numbering ? "" : nullptr};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         add_text(&hashes, texts[i]);
     add_list(&hashes, options->defines);

@@ -24,7 +24,7 @@ struct finder {
 static bool starts_as_module(const char *path)
 {
     char start[4];
-    FILE *file = source_exists(false, path) ? fopen(path, "rb") : NULL;
+    FILE *file = source_exists(false, path) ? fopen(path, "rb") : nullptr;
     if (!file)
         return false;
     size_t size = fread(start, 1, sizeof start, file);
@@ -50,7 +50,7 @@ struct input input_at(struct arena *arena, const char *path)
     if (stat(path, &status) != 0) {
         const char *cause = arena_string(arena, strerror(errno));
         input.built_in = source_exists(true, name);
-        input.problem = input.built_in ? NULL : cause;
+        input.problem = input.built_in ? nullptr : cause;
     } else if (S_ISDIR(status.st_mode)) {
         input.problem = "is a folder, and one shader is needed";
     } else if (!S_ISREG(status.st_mode) && input.format == INPUT_UNKNOWN) {
@@ -79,7 +79,7 @@ static bool is_shader(const struct input *input)
 {
     if (input->format != INPUT_GLSL || !text_ends_with(input->name, ".glsl"))
         return input->format != INPUT_UNKNOWN;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct bytes text;
     struct error error;
     bool shader = !input_read(&scratch, input, &text, &error) || has_main(text.data) ||
@@ -150,7 +150,7 @@ static void add_folder(struct finder *finder, const char *path)
 {
     uint32_t before = finder->inputs.count;
     finder->folders = (struct interner){.arena = finder->arena};
-    char *roots[] = {arena_string(finder->arena, path), NULL};
+    char *roots[] = {arena_string(finder->arena, path), nullptr};
     FTS *tree = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_entry_name);
     if (!tree) {
         add_problem(finder, path, strerror(errno));
@@ -216,9 +216,9 @@ static int by_name(const void *left, const void *right)
  * One that lies in the shared folder itself takes that folder's name. */
 static void name_applications(struct arena *arena, input_array inputs)
 {
-    char *here = getcwd(NULL, 0);
+    char *here = getcwd(nullptr, 0);
     const char **whole = arena_new(arena, const char *, inputs.count);
-    const char *first = NULL;
+    const char *first = nullptr;
     size_t shared = SIZE_MAX; /* up to the slash that ends the shared folder */
     for (uint32_t i = 0; i < inputs.count; i++) {
         const struct input *input = &inputs.items[i];
@@ -253,7 +253,7 @@ input_array inputs_find(struct arena *arena, string_array paths)
     for (uint32_t i = 0; i < paths.count; i++)
         if (paths.count == 1 || !is_sidecar(arena, paths.items[i]))
             add_path(&finder, paths.items[i]);
-    input_array found = finder.inputs, distinct = {0};
+    input_array found = finder.inputs, distinct = {};
     if (found.count)
         qsort(found.items, found.count, sizeof *found.items, by_name);
     for (uint32_t i = 0; i < found.count; i++)

@@ -23,8 +23,9 @@ struct input {
     bool built_in;
     enum input_format format;
     uint64_t offset, size; /* of a piece's records */
-    struct bytes piped;    /* what a pipe held, as it can be read only once; or NULL `data` */
-    const char *problem; /* why it cannot be read, or NULL; importing it then gives this failure */
+    struct bytes piped;    /* what a pipe held, as it can be read only once; or nullptr `data` */
+    const char
+        *problem; /* why it cannot be read, or nullptr; importing it then gives this failure */
 };
 
 typedef ARRAY(struct input) input_array;

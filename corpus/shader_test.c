@@ -57,19 +57,19 @@ static bool begin_section(struct arena *arena, struct shader_test *test, const c
                           struct test_section section)
 {
     uint32_t row = names_find(NAMES_IN(STAGE_SECTIONS, COUNT_OF(STAGE_SECTIONS), title), "section",
-                              title, NULL);
+                              title, nullptr);
     if (row == NONE)
         return false;
     section.stage = STAGE_SECTIONS[row].stage;
     array_push(arena, &test->sections, section);
-    if (names_find(names_listed(test->stages), "stage", section.stage, NULL) == NONE)
+    if (names_find(names_listed(test->stages), "stage", section.stage, nullptr) == NONE)
         array_push(arena, &test->stages, section.stage);
     return true;
 }
 
 struct shader_test shader_test_read(struct arena *arena, struct bytes text)
 {
-    struct shader_test test = {0};
+    struct shader_test test = {};
     bool in_stage = false, in_requirements = false;
     unsigned number = 1;
     for (const char *line = text.data; *line; line = line_after(line), number++) {

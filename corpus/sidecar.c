@@ -18,22 +18,22 @@ static const char *truth_of(const char *value)
 {
     if (strcasecmp(value, "true") == 0 || strcmp(value, "1") == 0)
         return "true";
-    return strcasecmp(value, "false") == 0 || strcmp(value, "0") == 0 ? "false" : NULL;
+    return strcasecmp(value, "false") == 0 || strcmp(value, "0") == 0 ? "false" : nullptr;
 }
 
-/* Returns the integer in decimal, or NULL where it is none or does not fit. */
+/* Returns the integer in decimal, or nullptr where it is none or does not fit. */
 static const char *integer_of(struct arena *arena, const char *value, bool is_signed, uint32_t bits)
 {
     bool negative = *value == '-';
     const char *digits = value + (negative || *value == '+');
-    char *end = NULL;
+    char *end = nullptr;
     errno = 0;
     unsigned long long size = strtoull(digits, &end, strncasecmp(digits, "0x", 2) == 0 ? 16 : 10);
     if (*digits < '0' || *digits > '9' || *end || errno || !bits || bits > 64)
-        return NULL;
+        return nullptr;
     uint64_t most = UINT64_MAX >> (64 - bits) >> is_signed;
     if (negative ? !is_signed || size > most + 1 : size > most)
-        return NULL;
+        return nullptr;
     return arena_printf(arena, "%s%llu", negative ? "-" : "", size);
 }
 
@@ -107,7 +107,7 @@ bool sidecar_override(struct arena *arena, string_array constants, string_array 
     return true;
 }
 
-/* As spirv-opt takes it, or NULL where the value does not fit the type. */
+/* As spirv-opt takes it, or nullptr where the value does not fit the type. */
 static const char *value_for(struct arena *arena, const struct spirv_constant *constant,
                              const char *value)
 {
@@ -115,7 +115,7 @@ static const char *value_for(struct arena *arena, const struct spirv_constant *c
     if (constant->kind == SPIRV_BOOLEAN)
         return truth_of(value);
     if (constant->kind == SPIRV_FLOAT)
-        return parse_real(value, &real) ? arena_printf(arena, "%.17g", real) : NULL;
+        return parse_real(value, &real) ? arena_printf(arena, "%.17g", real) : nullptr;
     return integer_of(arena, value, constant->kind == SPIRV_SIGNED, constant->bits);
 }
 
@@ -126,7 +126,7 @@ static const struct setting *setting_for(settings constants, const char *id, con
         if (strcmp(key, id) == 0 || (name && strcasecmp(key, name) == 0))
             return &constants.items[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 /* An id that the module lacks is allowed, as in Vulkan, and so is a name on the command line, which
@@ -134,7 +134,7 @@ static const struct setting *setting_for(settings constants, const char *id, con
 static bool check_names(struct arena *arena, const struct spirv_outline *outline,
                         settings constants, struct error *error)
 {
-    string_array names = {0};
+    string_array names = {};
     for (uint32_t i = 0; i < outline->constants.count; i++)
         if (outline->constants.items[i].name)
             array_push(arena, &names, outline->constants.items[i].name);
@@ -160,7 +160,7 @@ bool specialize(struct arena *arena, const char *name, const struct spirv_outlin
     struct interner seen = {.arena = arena}; /* glslang gives one id to several constants */
     const struct setting **chosen =
         arena_new(arena, const struct setting *, outline->constants.count);
-    ARRAY(const struct spirv_constant *) distinct = {0};
+    ARRAY(const struct spirv_constant *) distinct = {};
     for (uint32_t i = 0; i < outline->constants.count; i++) {
         const struct spirv_constant *constant = &outline->constants.items[i];
         uint32_t row = intern(&seen, &constant->id, sizeof constant->id);

@@ -8,7 +8,7 @@
 /* A define, or a specialization constant by its id or name. */
 struct setting {
     const char *key, *value;
-    const char *file; /* NULL for the command line */
+    const char *file; /* nullptr for the command line */
     unsigned line;
 };
 

@@ -41,7 +41,7 @@ bool failure_because(struct failure *failure, const char *kind, const char *deta
     size_t size = strlen(cause);
     for (const char *at = detail; at && *at && *at != '\n' && size < room; at++) {
         bool starts_word = at == detail || !isalnum((unsigned char)at[-1]);
-        const char *closing = *at == '\'' && starts_word ? strchr(at + 1, '\'') : NULL;
+        const char *closing = *at == '\'' && starts_word ? strchr(at + 1, '\'') : nullptr;
         if (closing) {
             at = closing;
         } else if (starts_word && isdigit((unsigned char)*at)) {
@@ -106,13 +106,13 @@ static const char *environment_of(struct arena *arena, struct bytes text)
     static const char NOTE[] = "; Version: 1.";
     const char *note = strstr(text.data, NOTE);
     const char *minor = note ? note + strlen(NOTE) : "";
-    return *minor >= '0' && *minor <= '6' ? arena_printf(arena, "spv1.%c", *minor) : NULL;
+    return *minor >= '0' && *minor <= '6' ? arena_printf(arena, "spv1.%c", *minor) : nullptr;
 }
 
 static bool assemble_for(struct arena *arena, const char *name, struct bytes text,
                          const char *environment, struct bytes *module, struct failure *failure)
 {
-    const char *argv[] = {"spirv-as", "--target-env", environment, "-o", "-", "-", NULL};
+    const char *argv[] = {"spirv-as", "--target-env", environment, "-o", "-", "-", nullptr};
     struct process process = {.argv = argv, .input = text};
     if (!tool_run(arena, name, &process, failure))
         return false;
@@ -144,7 +144,7 @@ bool module_assemble(struct arena *arena, const char *name, struct bytes text, s
 bool module_validate(struct arena *arena, const char *name, struct bytes module,
                      struct failure *failure)
 {
-    const char *argv[] = {"spirv-val", ANY_LAYOUT, "-", NULL};
+    const char *argv[] = {"spirv-val", ANY_LAYOUT, "-", nullptr};
     struct process process = {.argv = argv, .input = module};
     if (!tool_run(arena, name, &process, failure))
         return false;
@@ -175,7 +175,7 @@ bool module_optimise(struct arena *arena, const char *name, struct bytes module,
     string_array passes = text_split(arena, constants_only ? CONSTANT_PASSES : PASSES, " ");
     for (uint32_t i = 0; i < passes.count; i++)
         array_push(arena, &argv, passes.items[i]);
-    array_push(arena, &argv, NULL);
+    array_push(arena, &argv, nullptr);
     struct process process = {.argv = argv.items, .input = module};
     if (!tool_run(arena, name, &process, failure))
         return false;

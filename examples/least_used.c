@@ -116,9 +116,8 @@ static void add_edits(const struct state *s, struct plan *plan)
 }
 
 /* To give up, `return fail(error, "why")`. What comes from the arena is freed by the harness. */
-static bool run(const struct request *request, struct answer *answer, struct error *error)
+static bool run(const struct request *request, struct answer *answer, struct error *)
 {
-    (void)error;
     const struct function *f = request->function;
     struct state s = {request, f, arena_new(request->arena, double, f->value_count),
                       bitset_new(request->arena, f->value_count)};

@@ -5,38 +5,36 @@
 
 #include "ir/opcode.h"
 
-#include <stdbool.h>
-
-/* X(name, words, meaning). `words` is NULL for a number, else the names of 0, 1, ... between
+/* X(name, words, meaning). `words` is nullptr for a number, else the names of 0, 1, ... between
  * spaces, or TEXT_ATTRIBUTE for a text, held as an index into the function's `texts`. */
 #define TEXT_ATTRIBUTE "*"
 
 /* clang-format off */
 #define INSTRUCTION_ATTRIBUTES(X) \
-    X(bits, NULL, "the size of the operands: 1, 8, 16 or 64; 32 if left out") \
-    X(to, NULL, "the size of a conversion's result; 32 if left out") \
+    X(bits, nullptr, "the size of the operands: 1, 8, 16 or 64; 32 if left out") \
+    X(to, nullptr, "the size of a conversion's result; 32 if left out") \
     X(space, "storage uniform push shared private global input output image constant", "the kind of memory; a storage buffer if left out") \
-    X(set, NULL, "the descriptor set") \
-    X(binding, NULL, "the descriptor's binding, or the number of a shared or private variable") \
-    X(sampler, NULL, "for a sampler apart from its image, 1 plus its binding plus 65536 times its set") \
-    X(offset, NULL, "bytes added to the address, or the channels that an image instruction leaves out") \
+    X(set, nullptr, "the descriptor set") \
+    X(binding, nullptr, "the descriptor's binding, or the number of a shared or private variable") \
+    X(sampler, nullptr, "for a sampler apart from its image, 1 plus its binding plus 65536 times its set") \
+    X(offset, nullptr, "bytes added to the address, or the channels that an image instruction leaves out") \
     X(access, "plain readonly volatile uniform", "readonly: nothing writes it; volatile: each access counts; uniform: an input that is the same in all lanes") \
     X(operation, "none iadd imul smin smax umin umax and or xor fadd fmul fmin fmax exchange compare_exchange", "what an atomic or a reduction computes") \
     X(name, TEXT_ATTRIBUTE, "the SPIR-V name of a built-in, or of what the instruction stands for") \
     X(unroll, "unsaid always never", "on a loop header's terminator, during import: what its source asks for") \
-    X(early, NULL, "1 if no result may overlap an operand") \
-    X(fixed, NULL, "1 plus the first register of the results or, without results, of the operands, which lie side by side") \
+    X(early, nullptr, "1 if no result may overlap an operand") \
+    X(fixed, nullptr, "1 plus the first register of the results or, without results, of the operands, which lie side by side") \
     X(linear, TEXT_ATTRIBUTE, "on a terminator: the @block that a wave goes on to, whatever its lanes do") \
     X(file, TEXT_ATTRIBUTE, "the source file") \
-    X(line, NULL, "the source line")
+    X(line, nullptr, "the source line")
 
 #define FUNCTION_ATTRIBUTES(X) \
     X(stage, TEXT_ATTRIBUTE, "the shader stage") \
-    X(workgroup_x, NULL, "the workgroup's size") \
-    X(workgroup_y, NULL, "the workgroup's size") \
-    X(workgroup_z, NULL, "the workgroup's size") \
-    X(shared_bytes, NULL, "the workgroup's shared memory") \
-    X(private_bytes, NULL, "local arrays that stay in memory") \
+    X(workgroup_x, nullptr, "the workgroup's size") \
+    X(workgroup_y, nullptr, "the workgroup's size") \
+    X(workgroup_z, nullptr, "the workgroup's size") \
+    X(shared_bytes, nullptr, "the workgroup's shared memory") \
+    X(private_bytes, nullptr, "local arrays that stay in memory") \
     X(constants, TEXT_ATTRIBUTE, "the constant space: eight hexadecimal digits for each word") \
     X(defaulted, TEXT_ATTRIBUTE, "the specialization constants that nobody set")
 /* clang-format on */

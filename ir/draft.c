@@ -5,7 +5,7 @@
 
 struct draft *draft_new(const char *name)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct draft *draft = arena_new(&arena, struct draft, 1);
     draft->arena = arena;
     draft->name = arena_string(&draft->arena, name);
@@ -24,7 +24,7 @@ void draft_free(struct draft *draft)
 
 block_id draft_block(struct draft *draft)
 {
-    array_push(&draft->arena, &draft->blocks, (struct draft_block){0});
+    array_push(&draft->arena, &draft->blocks, (struct draft_block){});
     return draft->blocks.count - 1;
 }
 

@@ -11,7 +11,7 @@ struct draft_value {
     uint16_t width, padding;
     uint8_t register_class;
     value_id replacement; /* what its uses read in its place, or NONE */
-    const char *name;     /* or NULL */
+    const char *name;     /* or nullptr */
 };
 
 /* The arrays are the draft's, and may be changed in place. */
@@ -29,12 +29,12 @@ struct draft_block {
     double frequency;
     bool frequency_given;
     uint32_t text_line;
-    const char *name; /* or NULL */
+    const char *name; /* or nullptr */
 };
 
 struct draft {
     struct arena arena;
-    const char *name, *path; /* `path` is for messages, and may be NULL */
+    const char *name, *path; /* `path` is for messages, and may be nullptr */
     struct function_attributes about;
     ARRAY(struct draft_value) values;
     ARRAY(struct draft_instruction) instructions;
@@ -74,14 +74,14 @@ static inline struct operand immediate_operand(uint64_t bits)
     return (struct operand){OPERAND_IMMEDIATE, 0, bits};
 }
 
-/* Frees the draft. Returns the function, for function_free, or NULL with the fault's line.
+/* Frees the draft. Returns the function, for function_free, or nullptr with the fault's line.
  *
  * Unreachable blocks go, with the phi operands that come from them. Where a terminator names a
  * block twice, that block's phis name the predecessor once. A block made for an edge follows the
  * edge's source. Frequencies that are not given are carried over as they stand, so estimate them
  * again after changing the graph.
  *
- * `origins`, unless NULL, gets the draft's id of each of the function's blocks, instructions and
+ * `origins`, unless nullptr, gets the draft's id of each of the function's blocks, instructions and
  * values, or NONE for one that normal form added. The arrays are the function's. */
 struct origins {
     uint32_t *blocks, *instructions, *values;

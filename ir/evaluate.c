@@ -171,7 +171,7 @@ static uint64_t evaluate_float(enum opcode opcode, uint32_t n, uint32_t to, cons
     case OP_FLOG2: r = log2(a); break;
     case OP_FSIN: r = sin(a); break;
     case OP_FCOS: r = cos(a); break;
-    case OP_FREXP_FRACTION: r = frexp(a, &(int){0}); break;
+    case OP_FREXP_FRACTION: r = frexp(a, &(int){}); break;
     case OP_F2F: r = a; break;
     case OP_FNEG: return x[0] ^ sign_bit(n);
     case OP_FABS: return x[0] & ~sign_bit(n);

@@ -65,7 +65,7 @@ static void number_definitions(struct numbering *n)
                                       0,
                                       from->frequency,
                                       from->frequency_given,
-                                      from->name ? arena_string(&f->arena, from->name) : NULL};
+                                      from->name ? arena_string(&f->arena, from->name) : nullptr};
         for_each_id (old, from->instructions) {
             const struct draft_instruction *instruction = &n->draft->instructions.items[old];
             bool phi = instruction->opcode == OP_PHI;
@@ -79,7 +79,7 @@ static void number_definitions(struct numbering *n)
                 f->values[v] =
                     (struct value){i, value->width, value->padding,
                                    (uint8_t)remat_level_of(instruction), value->register_class};
-                f->value_names[v] = value->name ? arena_string(&f->arena, value->name) : NULL;
+                f->value_names[v] = value->name ? arena_string(&f->arena, value->name) : nullptr;
                 n->origins.values[v] = instruction->results[at];
                 n->new_value[instruction->results[at]] = v;
             }
@@ -118,7 +118,7 @@ static bool number_operands(struct numbering *n, struct error *error)
 
 static void link_blocks(struct function *f, struct arena *scratch)
 {
-    id_array sources = {0}, targets = {0};
+    id_array sources = {}, targets = {};
     for_each_block (block, f) {
         struct operands operands = operands_of(f, f->blocks[block].terminator);
         for (uint32_t at = 0; at < operands.count; at++) {
@@ -267,14 +267,14 @@ static bool build(struct numbering *n, struct error *error)
 
 struct function *draft_finish(struct draft *draft, struct origins *origins, struct error *error)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct numbering n = {.draft = draft, .f = arena_new(&arena, struct function, 1)};
     n.f->arena = arena;
     bool ok = build(&n, error);
     draft_free(draft);
     if (!ok) {
         function_free(n.f);
-        return NULL;
+        return nullptr;
     }
     if (origins)
         *origins = n.origins;

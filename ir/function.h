@@ -18,8 +18,8 @@ enum { MAX_WIDTH = 256, MAX_INSTRUCTIONS = 4000000, MAX_REGS = 65535, MAX_LOOP_D
 
 /* These keep every sum of frequencies finite: the most that one loop adds to an estimate, and the
  * most that an input may give. */
-#define MAX_FREQUENCY 1e100
-#define MAX_GIVEN_FREQUENCY 1e150
+constexpr double MAX_FREQUENCY = 1e100;
+constexpr double MAX_GIVEN_FREQUENCY = 1e150;
 
 enum operand_kind { OPERAND_VALUE, OPERAND_IMMEDIATE, OPERAND_BLOCK };
 
@@ -44,7 +44,7 @@ struct block {
     uint32_t predecessor_index;
     double frequency;
     bool frequency_given; /* by the input or a profile, and not estimated */
-    const char *name;     /* or NULL */
+    const char *name;     /* or nullptr */
 };
 
 /* In rising order of what may be computed again in place of a fill. */
@@ -82,12 +82,12 @@ struct function {
     /* What spilling does not look at. */
     struct operand *operands;
     struct attributes *attributes; /* of each instruction */
-    const char **value_names;      /* NULL where a value has none */
+    const char **value_names;      /* nullptr where a value has none */
     const char **texts;            /* texts[0] is "" */
     uint32_t text_count;
 };
 
-void function_free(struct function *function); /* NULL is fine */
+void function_free(struct function *function); /* nullptr is fine */
 
 /* The values that an instruction reads: each once, in the order of its operands. For a phi: one
  * for each predecessor, in the order of the predecessors. */
@@ -187,7 +187,7 @@ uint32_t words_read(const struct function *f, instruction_id i);
 uint32_t words_written(const struct function *f, instruction_id i);
 
 /* The least k at which the function is feasible, and an instruction that needs it. `neediest` may
- * be NULL. */
+ * be nullptr. */
 uint32_t least_regs(const struct function *f, instruction_id *neediest);
 
 /* The name as printed, without its `%` or `@`. One that was never named gets a number. */
@@ -197,8 +197,8 @@ struct name {
 const char *value_name_in(const struct function *f, value_id value, struct name *space);
 const char *block_name_in(const struct function *f, block_id block, struct name *space);
 /* These last until the end of the calling block. */
-#define value_name(f, value) value_name_in(f, value, &(struct name){{0}})
-#define block_name(f, block) block_name_in(f, block, &(struct name){{0}})
+#define value_name(f, value) value_name_in(f, value, &(struct name){{}})
+#define block_name(f, block) block_name_in(f, block, &(struct name){{}})
 
 #define for_each_block(b, f) for (block_id b = 0; (b) < (f)->block_count; (b)++)
 #define for_each_instruction(i, f, b) \

@@ -19,7 +19,7 @@ bool *find_reachable(struct draft *draft)
 struct id_lists draft_predecessors(struct draft *draft)
 {
     struct arena *arena = &draft->arena;
-    id_array targets = {0}, sources = {0};
+    id_array targets = {}, sources = {};
     block_id *last_source = arena_ids(arena, draft->blocks.count);
     for (block_id block = 0; block < draft->blocks.count; block++) {
         const struct draft_instruction *end = draft_terminator(draft, block);
@@ -39,7 +39,7 @@ static block_id add_jump_block(struct draft *draft, block_id to)
 {
     block_id block = draft_block(draft);
     struct operand target = block_operand(to);
-    draft_add(draft, block, OP_JMP, NULL, 0, &target, 1);
+    draft_add(draft, block, OP_JMP, nullptr, 0, &target, 1);
     return block;
 }
 
@@ -85,8 +85,8 @@ static void redirect_phi(struct draft *draft, struct draft_instruction *phi,
 
 static void redirect_phis(struct draft *draft, const struct edge_blocks *made)
 {
-    struct id_lists by_target =
-        id_lists_group(&draft->arena, made->first, made->targets.items, NULL, made->targets.count);
+    struct id_lists by_target = id_lists_group(&draft->arena, made->first, made->targets.items,
+                                               nullptr, made->targets.count);
     uint32_t *first_edge = arena_ids(&draft->arena, made->first);
     for (block_id block = 0; block < made->first; block++) {
         struct ids edges = id_lists_at(&by_target, block);
@@ -133,7 +133,7 @@ id_array normalise_draft(struct draft *draft)
                 edges_into[end->operands[at].id]++;
     }
 
-    id_array layout = {0};
+    id_array layout = {};
     if (edges_into[0] > 1) {
         block_id entry = add_jump_block(draft, 0);
         array_push(arena, &layout, entry);

@@ -58,7 +58,7 @@ enum opcode {
         OPCODE_COUNT
 };
 
-#define ANY_COUNT (-1)
+constexpr int ANY_COUNT = -1;
 
 struct opcode_info {
     const char *name;

@@ -24,12 +24,13 @@ void plan_sort(struct plan *plan, const struct function *f, bool spills_first)
         in_order++;
     if (in_order >= count)
         return;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     uint32_t *places = arena_raw(&scratch, uint32_t, count);
     for (uint32_t at = 0; at < count; at++)
         places[at] = edit_place(edits[at], spills_first);
     const uint32_t *order =
-        id_lists_group(&scratch, f->instruction_count << spills_first, places, NULL, count).items;
+        id_lists_group(&scratch, f->instruction_count << spills_first, places, nullptr, count)
+            .items;
     const struct edit *unsorted = arena_copy(&scratch, edits, count * sizeof *edits);
     for (uint32_t at = 0; at < count; at++)
         plan->edits.items[at] = unsorted[order[at]];
@@ -81,7 +82,7 @@ struct plan_counts plan_count(const struct function *f, const struct plan *plan,
                               const uint32_t *home_slot, const struct prices *prices,
                               const double *frequencies)
 {
-    struct plan_counts counts = {0};
+    struct plan_counts counts = {};
     for (uint32_t at = 0; at < plan->edits.count; at++) {
         struct edit edit = plan->edits.items[at];
         double weight = weight_of(f, frequencies, f->instructions[edit.before].block, edit.value);

@@ -62,7 +62,7 @@ struct plan_counts {
 };
 
 /* `home_slot` is from ir/analysis/home_slots.h; it is read only if the plan has memory phis.
- * `frequencies` has one for each block, or is NULL for the function's own. */
+ * `frequencies` has one for each block, or is nullptr for the function's own. */
 struct plan_counts plan_count(const struct function *f, const struct plan *plan,
                               const uint32_t *home_slot, const struct prices *prices,
                               const double *frequencies);

@@ -11,7 +11,7 @@
 struct function *sir_read(const char *path, struct bytes text, struct error *error);
 
 /* Reads `f` with a plan's edits into a sorted plan, and refuses a text that differs from `f` in any
- * other way. `lines`, unless NULL, gets where each part stood in the text. */
+ * other way. `lines`, unless nullptr, gets where each part stood in the text. */
 struct plan_lines {
     uint32_t *instructions, *edits;
 };
@@ -28,7 +28,7 @@ enum sir_frequencies {
     SIR_GIVEN_FREQUENCIES, /* for storing a function: estimates are made again on reading */
 };
 
-/* `plan` is sorted, or NULL. */
+/* `plan` is sorted, or nullptr. */
 void sir_print(struct buffer *out, const struct function *f, const struct plan *plan,
                enum sir_frequencies frequencies);
 

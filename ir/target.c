@@ -16,7 +16,7 @@ bool target_allows(const struct target *target, uint32_t regs, struct error *err
 id_array target_budgets(struct arena *arena, const struct target *target)
 {
     const struct register_file *file = &target->registers;
-    id_array budgets = {0};
+    id_array budgets = {};
     for (uint32_t s = 0; file->budget != MAX_REGS && s < file->steps.count; s++) {
         array_push(arena, &budgets, MIN(file->steps.items[s].regs, file->budget));
         if (array_last(&budgets) == file->budget)

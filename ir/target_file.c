@@ -52,9 +52,9 @@ static bool figure(const char *text, uint32_t least, double *number, struct erro
            fail(error, "'%s' is not a number from %u to %u", text, least, MAX_FIGURE);
 }
 
-#define READER(name)                                                                         \
-    static bool name(struct reading *reading, const struct key *key __attribute__((unused)), \
-                     const char *value, struct error *error __attribute__((unused)))
+#define READER(name)                                                                  \
+    static bool name(struct reading *reading, [[maybe_unused]] const struct key *key, \
+                     const char *value, [[maybe_unused]] struct error *error)
 
 READER(read_text)
 {
@@ -158,7 +158,7 @@ enum { SECTION_TIMING };
 enum { KEY_BASE, KEY_BUDGET, KEY_OCCUPANCY, KEY_POOL, KEY_GRANULE, KEY_MAX_WAVES };
 
 static const struct key keys[] = {
-    [KEY_BASE] = {"base", "target", NULL, 0, 0, 0},
+    [KEY_BASE] = {"base", "target", nullptr, 0, 0, 0},
     [KEY_BUDGET] = {"budget", "registers", read_count, AT(target.registers.budget), 1, MAX_REGS},
     [KEY_OCCUPANCY] = {"occupancy", "registers", read_steps, AT(target.registers), 0, 0},
     [KEY_POOL] = {"pool", "registers", read_count, AT(pool), 1, MAX_REGS},
@@ -251,7 +251,7 @@ static bool settle_occupancy(struct reading *reading, const char *path, const ke
 
 string_array builtin_target_names(struct arena *arena)
 {
-    string_array names = {0};
+    string_array names = {};
     for (size_t n = 0; n < embedded_file_count; n++) {
         const char *path = embedded_files[n].path;
         if (strncmp(path, FOLDER, strlen(FOLDER)) == 0)
@@ -308,7 +308,7 @@ static bool read_file(struct reading *reading, const char *path, struct bytes te
     if (!is_root && !read_base(reading, path, &entries, error))
         return false;
     reading->target.summary = "";
-    key_lines lines = {0};
+    key_lines lines = {};
     for (uint32_t n = 0; n < entries.count; n++)
         if (!read_entry(reading, &entries.items[n], lines, error))
             return fail_at(error, path, entries.items[n].line, "%s", error->message);
@@ -318,9 +318,9 @@ static bool read_file(struct reading *reading, const char *path, struct bytes te
 static void number_units(struct reading *reading)
 {
     struct target *target = &reading->target;
-    for (uint32_t class = 0; class < OPCODE_CLASS_COUNT; class ++) {
+    for (uint32_t class = 0; class < OPCODE_CLASS_COUNT; class++) {
         struct names known = {target->units, target->unit_count, sizeof *target->units};
-        uint32_t unit = names_find(known, "unit", reading->unit_of[class], NULL);
+        uint32_t unit = names_find(known, "unit", reading->unit_of[class], nullptr);
         if (unit == NONE)
             target->units[unit = target->unit_count++] = reading->unit_of[class];
         target->timings[class].unit = unit;

@@ -6,7 +6,7 @@
 
 string_array single_schedules(struct arena *arena, string_array schedules)
 {
-    string_array singles = {0};
+    string_array singles = {};
     for (uint32_t i = 0; i < schedules.count; i++) {
         string_array parts = text_split(arena, schedules.items[i], "+");
         for (uint32_t j = 0; j < parts.count; j++)
@@ -43,9 +43,9 @@ static struct column better_of(const struct selection *selection, const struct c
     struct column better = {first->configuration,
                             arena_raw(arena, uint8_t, count),
                             arena_raw(arena, uint32_t, count),
-                            {0}};
+                            {}};
     for (uint32_t figure = 0; figure < FIGURE_COUNT; figure++)
-        better.figures[figure] = first->figures[figure] ? arena_raw(arena, double, count) : NULL;
+        better.figures[figure] = first->figures[figure] ? arena_raw(arena, double, count) : nullptr;
     for (uint32_t shader = 0; shader < count; shader++) {
         const struct column *taken = second_is_taken(first, second, shader) ? second : first;
         better.status[shader] = taken->status[shader];
@@ -62,7 +62,7 @@ static const struct column *under_schedule(const struct group *siblings, const c
     for (uint32_t i = 0; i < siblings->columns.count; i++)
         if (strcmp(siblings->columns.items[i]->configuration.axes[AXIS_SCHEDULE], schedule) == 0)
             return siblings->columns.items[i];
-    return NULL;
+    return nullptr;
 }
 
 /* Of columns that differ only in the schedule. Says whether they have all of its parts. */
@@ -71,7 +71,7 @@ static bool combine(struct selection *selection, const struct group *siblings, c
 {
     struct arena *arena = selection->arena;
     string_array parts = text_split(arena, schedule, "+");
-    const char *lacking = NULL;
+    const char *lacking = nullptr;
     uint32_t found = 0;
     for (uint32_t i = 0; i < parts.count; i++) {
         const struct column *part = under_schedule(siblings, parts.items[i]);
@@ -94,7 +94,7 @@ bool take_better_schedules(struct selection *selection, struct error *error)
         return true;
     string_array schedules = selection->filter->axes[AXIS_SCHEDULE];
     group_array groups = group_columns(selection, BIT(AXIS_SCHEDULE));
-    struct selection result = {0};
+    struct selection result = {};
     for (uint32_t i = 0; i < schedules.count; i++) {
         uint32_t earlier = result.columns.count;
         struct column combined;

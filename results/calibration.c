@@ -18,10 +18,10 @@ static bool is_for_tuning(struct arena *arena, const char *name)
         if (found && !strchr(found + strlen(folders[i]), '/'))
             return true;
     }
-    return embedded(arena_printf(arena, "corpus/shaders/%s", name)).data != NULL;
+    return embedded(arena_printf(arena, "corpus/shaders/%s", name)).data != nullptr;
 }
 
-/* Each shader's report for the target, or NULL. */
+/* Each shader's report for the target, or nullptr. */
 static const struct driver_report **match_reports(const struct selection *selection,
                                                   driver_reports reports, const char *target)
 {
@@ -52,7 +52,7 @@ static const char *obstacle(const struct selection *selection, uint32_t shader,
             return arena_printf(selection->arena, "%s: the driver gave none of ACO's statistics",
                                 name);
     return status == CELL_OK
-               ? NULL
+               ? nullptr
                : arena_printf(selection->arena, "%s: our cell is %s", name,
                               status == CELL_MISSING ? "missing" : cell_status_names[status]);
 }
@@ -91,7 +91,7 @@ bool calibration_of(const struct selection *selection, struct calibration *c, st
                     "--target, --strategy, --regs or --schedule",
                     selection->columns.count);
     const char *target = selection->columns.items->configuration.axes[AXIS_TARGET];
-    driver_reports all = {0};
+    driver_reports all = {};
     if (!store_get_reports(selection->store, arena, &all, error))
         return false;
     const struct driver_report **reports = match_reports(selection, all, target);

@@ -8,13 +8,13 @@ void document_add(struct document *document, enum passage_kind kind, const char 
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    size_t size = (size_t)vsnprintf(nullptr, 0, format, arguments) + 1;
     va_end(arguments);
     char *text = arena_alloc(document->arena, size);
     va_start(arguments, format);
     vsnprintf(text, size, format, arguments);
     va_end(arguments);
-    array_push(document->arena, &document->passages, (struct passage){kind, text, NULL});
+    array_push(document->arena, &document->passages, (struct passage){kind, text, nullptr});
 }
 
 struct table *document_table(struct document *document, const char *headers)
@@ -28,7 +28,7 @@ struct table *document_table(struct document *document, const char *headers)
         table->headers.items[i] += numeric;
         array_push(arena, &table->numeric, numeric);
     }
-    array_push(arena, &document->passages, (struct passage){PASSAGE_TABLE, NULL, table});
+    array_push(arena, &document->passages, (struct passage){PASSAGE_TABLE, nullptr, table});
     return table;
 }
 

@@ -40,8 +40,8 @@ struct document {
 };
 
 /* PASSAGE_LINES keeps its line breaks. */
-void document_add(struct document *document, enum passage_kind kind, const char *format, ...)
-    PRINTF_LIKE(3);
+PRINTF_LIKE(3)
+void document_add(struct document *document, enum passage_kind kind, const char *format, ...);
 #define document_heading(document, ...) document_add(document, PASSAGE_HEADING, __VA_ARGS__)
 #define document_note(document, ...) document_add(document, PASSAGE_PARAGRAPH, __VA_ARGS__)
 #define document_warning(document, ...) document_add(document, PASSAGE_WARNING, __VA_ARGS__)
@@ -58,7 +58,7 @@ void table_percent(struct table *table, double change);
 void table_rule(struct table *table);
 
 /* CSV and a bare document hold the tables alone, and the rest goes to `remarks` as text. So do the
- * warnings of LaTeX, which would be lost in a comment. Otherwise `remarks` may be NULL. */
+ * warnings of LaTeX, which would be lost in a comment. Otherwise `remarks` may be nullptr. */
 void document_write(const struct document *document, enum format format, struct buffer *out,
                     struct buffer *remarks);
 

@@ -18,9 +18,9 @@ enum driver_figure {
 struct driver_report {
     row_id function_id;
     const char *target;     /* the one whose hardware it compiled for */
-    const char *key;        /* a hash of all that decides the statistics; NULL for a failure */
+    const char *key;        /* a hash of all that decides the statistics; nullptr for a failure */
     const char *driver;     /* its name, version and device */
-    const char *statistics; /* a JSON object, under the driver's own names; NULL for a failure */
+    const char *statistics; /* a JSON object, under the driver's own names; nullptr for a failure */
     const char *message;    /* of a failure */
     /* Only stored: a workgroup's threads, a wave's lanes, and the device's fewest lanes. */
     uint32_t threads, lanes, least_lanes;

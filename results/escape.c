@@ -149,7 +149,7 @@ void escape_csv(struct buffer *out, const char *text)
 {
     if (text[0] && strchr("=+-@\t\r", text[0]))
         text = arena_printf(out->arena, "'%s", text);
-    size_t length = strlen(text), size = csv_write(NULL, 0, text, length);
+    size_t length = strlen(text), size = csv_write(nullptr, 0, text, length);
     char *field = arena_alloc(out->arena, size);
     csv_write(field, size, text, length);
     buffer_append(out, field, size);

@@ -30,7 +30,7 @@ void write_number(struct buffer *out, double number);
 size_t text_width(const char *text);
 
 /* Appends the embedded file with each {{name}} replaced. `values` holds pairs of a name and its
- * text, which is already escaped, and ends in NULL. */
+ * text, which is already escaped, and ends in nullptr. */
 void fill_template(struct buffer *out, const char *path, const char *const *values);
 
 #endif

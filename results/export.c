@@ -48,7 +48,7 @@ bool export_csv(FILE *out, const struct selection *selection, struct error *erro
     write_row(&header, sql_query(selection->store, SELECT_CELL, ""), true);
     fputs(buffer_bytes(&header).data, out);
     for (uint32_t shader = 0; shader < selection->shaders.count && !ferror(out); shader++) {
-        struct arena scratch = {0};
+        struct arena scratch = {};
         struct buffer lines = {.arena = &scratch};
         write_cells(&lines, selection, shader);
         fputs(buffer_bytes(&lines).data, out);

@@ -33,7 +33,7 @@ enum {
 
 /* Sets of figures and of axes are masks. */
 #define BIT(n) (UINT64_C(1) << (n))
-_Static_assert(FIGURE_COUNT <= FIGURE_OF_DRIVER, "a mask has a bit for each figure");
+static_assert(FIGURE_COUNT <= FIGURE_OF_DRIVER, "a mask has a bit for each figure");
 
 const struct metric_column *figure_column(uint32_t figure);
 /* NONE, with an error, for an unknown name. */

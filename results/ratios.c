@@ -63,7 +63,7 @@ static uint32_t budget_order(const struct column *column)
 group_array groups_of_family(const struct selection *selection, const struct group *family,
                              uint64_t across)
 {
-    group_array groups = {0};
+    group_array groups = {};
     array_reserve(selection->arena, &groups, 1); /* So that callers may point at its end. */
     struct interner labels = {.arena = selection->arena};
     for (uint32_t i = 0; i < family->columns.count; i++) {
@@ -85,7 +85,7 @@ group_array group_columns(const struct selection *selection, uint64_t across)
     for (uint32_t i = 0; i < count; i++)
         order[i] = sort_key(budget_order(&selection->columns.items[i]), i);
     sort_keys(order, count);
-    struct group all = {0};
+    struct group all = {};
     for (uint32_t i = 0; i < count; i++)
         array_push(selection->arena, &all.columns, &selection->columns.items[(uint32_t)order[i]]);
     return groups_of_family(selection, &all, across);
@@ -96,7 +96,7 @@ const struct column *group_find(const struct group *group, const char *strategy)
     for (uint32_t i = 0; i < group->columns.count; i++)
         if (strcmp(group->columns.items[i]->configuration.axes[AXIS_STRATEGY], strategy) == 0)
             return group->columns.items[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool column_has(const struct selection *selection, const struct column *column,
@@ -120,7 +120,8 @@ bool selection_lacks(const struct selection *selection, uint32_t figure)
 {
     bool ok = false;
     for (uint32_t i = 0; i < selection->columns.count; i++)
-        ok |= memchr(selection->columns.items[i].status, CELL_OK, selection->shaders.count) != NULL;
+        ok |= memchr(selection->columns.items[i].status, CELL_OK, selection->shaders.count) !=
+              nullptr;
     return ok && !selection_has(selection, figure);
 }
 
@@ -150,7 +151,7 @@ struct group measured_columns(const struct selection *selection, const struct gr
 struct sample sample_of(const struct selection *selection, const struct group *group,
                         uint32_t figure, enum zeros zeros)
 {
-    struct sample sample = {0};
+    struct sample sample = {};
     for (uint32_t shader = 0; shader < selection->shaders.count; shader++) {
         bool usable = true, positive = zeros == KEEP_ZEROS;
         enum reason reason = REASON_ZERO;
@@ -201,7 +202,7 @@ double per_instruction(const struct selection *selection, const double *values, 
 uint32_t application_logs(const struct selection *selection, id_array shaders, const double *a,
                           const double *b, double *logs)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     uint32_t *counts = arena_new(&scratch, uint32_t, selection->applications.count), used = 0;
     memset(logs, 0, selection->applications.count * sizeof *logs);
     for_each_id (shader, shaders) {
@@ -221,7 +222,7 @@ struct ratio ratio_of(const struct selection *selection, id_array shaders, const
 {
     if (!shaders.count)
         return (struct ratio){NAN, NAN};
-    struct arena scratch = {0};
+    struct arena scratch = {};
     double *logs = arena_raw(&scratch, double, selection->applications.count), sum = 0;
     uint32_t count = application_logs(selection, shaders, a, b, logs);
     for (uint32_t i = 0; i < count; i++)
@@ -243,7 +244,7 @@ void rank_columns(const struct selection *selection, struct group *group, id_arr
 {
     const struct column **columns = group->columns.items;
     double *means = arena_raw(selection->arena, double, group->columns.count);
-    const double *base = group->columns.count ? columns[0]->figures[figure] : NULL;
+    const double *base = group->columns.count ? columns[0]->figures[figure] : nullptr;
     for (uint32_t i = 0; i < group->columns.count; i++) {
         const struct column *column = columns[i];
         double mean = ratio_of(selection, shaders, column->figures[figure], base).mean;

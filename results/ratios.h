@@ -29,7 +29,7 @@ bool columns_agree(const struct column *a, const struct column *b, uint64_t axes
 /* What sets the column apart within its group. A peer has a star. */
 const char *column_label(const struct selection *selection, const struct group *group,
                          const struct column *column);
-/* The group's column with this strategy, or NULL. */
+/* The group's column with this strategy, or nullptr. */
 const struct column *group_find(const struct group *group, const char *strategy);
 
 /* Whether any of the selection's cells has the figure. */

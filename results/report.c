@@ -68,6 +68,6 @@ bool report_run(struct store *store, row_id run, struct buffer *out, struct erro
     add_failures(&document, &selection);
     document_note(&document,
                   "`spillbench report` has the full tables, and `spillbench plot` draws.");
-    document_write(&document, FORMAT_TEXT, out, NULL);
+    document_write(&document, FORMAT_TEXT, out, nullptr);
     return true;
 }

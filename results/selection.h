@@ -53,7 +53,7 @@ struct selection {
 bool select_cells(struct arena *arena, struct store *store, const struct filter *filter,
                   struct selection *selection, struct error *error);
 
-/* What these have in more than one version, such as "the strategy 'mine'", or NULL. */
+/* What these have in more than one version, such as "the strategy 'mine'", or nullptr. */
 const char *mixed_versions(struct arena *arena, const struct stored_configuration *configurations,
                            uint32_t count);
 

@@ -22,7 +22,7 @@ enum store_mode { STORE_READ, STORE_WRITE /* creates a missing file */ };
 
 /* Refuses, untouched, a file that is not ours or has a newer format. */
 struct store *store_open(const char *path, enum store_mode mode, struct error *error);
-/* Drops the cells that were not flushed. `store` may be NULL. */
+/* Drops the cells that were not flushed. `store` may be nullptr. */
 void store_close(struct store *store);
 
 /* Imports */
@@ -40,16 +40,16 @@ bool text_unpack(struct arena *arena, struct packed_text packed, struct bytes *t
 struct stored_function {
     const char *identity; /* a hash of all that decides its cells: equal for identical shaders */
     struct packed_text sir;
-    const char *sidecar; /* the text of the file beside the shader, or NULL */
+    const char *sidecar; /* the text of the file beside the shader, or nullptr */
     uint32_t facts[FACT_COUNT];
 };
 
 /* One of the shaders in a file, or the reason why it could not be read. */
 struct stored_import {
     const char *suffix;              /* added to the path where a file has several shaders, or "" */
-    const char *stage, *entry;       /* or NULL */
+    const char *stage, *entry;       /* or nullptr */
     const char *cause, *message;     /* of a failure: a few words to group it by, and all of it */
-    struct stored_function function; /* `identity` is NULL for a failure */
+    struct stored_function function; /* `identity` is nullptr for a failure */
     row_id function_id;              /* filled by the store; 0 for a failure */
 };
 
@@ -59,7 +59,7 @@ struct stored_file {
     ARRAY(struct stored_import) shaders;
 };
 
-/* Leaves `file->key` NULL where there is none. Of each function it reads identity and facts. */
+/* Leaves `file->key` nullptr where there is none. Of each function it reads identity and facts. */
 bool store_find_import(struct store *store, struct arena *arena, const char *key,
                        struct stored_file *file, struct error *error);
 /* Replaces what the key had. */
@@ -71,7 +71,7 @@ bool store_get_function(struct store *store, struct arena *arena, row_id id,
 
 /* All fields together are its key. The `results` view has one row for each shader and `axes`. */
 struct stored_configuration {
-    const char *axes[AXIS_COUNT]; /* none is NULL */
+    const char *axes[AXIS_COUNT]; /* none is nullptr */
     const char *target_text;
     const char *measurement; /* the caller's text for the rest; has "assign=0" if unassigned */
     const char *code;        /* cell_code_hash */
@@ -89,16 +89,16 @@ bool store_put_configurations(struct store *store, struct stored_configuration *
 struct stored_run {
     const char *command, *machine, *tools;
     uint32_t shard, shard_count; /* from 1; both 0 where the run is whole */
-    const char *study; /* of a shard: a hash that all shards of the same sweep share; or NULL */
+    const char *study; /* of a shard: a hash that all shards of the same sweep share; or nullptr */
     row_id id;         /* filled by the store, which also records version and time */
 };
 
 /* An input as a run names it. */
 struct stored_shader {
     const char *name, *application;
-    const char *stage;           /* or NULL */
-    const char *cause, *message; /* of a failure, or NULL */
-    const char *duplicate_of;    /* the identical shader that is run in its place, or NULL */
+    const char *stage;           /* or nullptr */
+    const char *cause, *message; /* of a failure, or nullptr */
+    const char *duplicate_of;    /* the identical shader that is run in its place, or nullptr */
     row_id function_id;          /* 0 for a failure */
 };
 
@@ -141,7 +141,7 @@ struct stored_cell {
     row_id function_id, configuration_id;
     uint32_t regs; /* the k that it had */
     enum cell_status status;
-    const char *message;                     /* or NULL */
+    const char *message;                     /* or nullptr */
     bool time_limited;                       /* the result depended on a time limit */
     double metrics[METRIC_COUNT];            /* NAN where not measured; stored only for CELL_OK */
     struct stored_curve curve, scalar_curve; /* the latter only on a target with two files */

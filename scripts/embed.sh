@@ -17,16 +17,13 @@ echo "const char cell_code_hash[] = \"$(hash_of util ir corpus strategies harnes
 n=0
 for file; do
     n=$((n + 1))
-    # The checksum makes this file change whenever an included one does.
-    printf '/* %s */\nextern const char embedded_%d[], embedded_end_%d[];\n' "$(cksum <"$file")" $n $n
-    printf '__asm__(".pushsection .rodata; .balign 16; embedded_%d: .incbin \\"%s\\";"\n' $n "$file"
-    printf '        "embedded_end_%d: .byte 0; .popsection");\n' $n
+    printf 'static const char file_%d[] = {\n#embed "%s" suffix(,)\n0};\n' $n "$file"
 done
 echo 'const struct embedded_file embedded_files[] = {'
 n=0
 for file; do
     n=$((n + 1))
-    printf '    {"%s", embedded_%d, embedded_end_%d},\n' "$file" $n $n
+    printf '    {"%s", {file_%d, sizeof file_%d - 1}},\n' "$file" $n $n
 done
-echo '    {0}};'
+echo '};'
 echo "const size_t embedded_file_count = $n;"

@@ -5,16 +5,16 @@ set -eu
 
 packages_of() {
     case $1 in
-    build) echo gcc libc6-dev make pkgconf python3 libsqlite3-dev sqlite3 libcsv-dev libinih-dev \
+    build) echo binutils libc6-dev make pkgconf python3 libsqlite3-dev sqlite3 libcsv-dev libinih-dev \
         libxxhash-dev zlib1g-dev libcjson-dev libgsl-dev coinor-libclp-dev coinor-libcbc-dev \
         spirv-headers libvulkan-dev spirv-tools glslang-tools gnuplot-nox fonts-dejavu-core ;;
     test) echo libcmocka-dev python3-pytest git locales ;;
     test-all) echo chromium chromium-driver python3-selenium texlive-latex-base \
-        texlive-latex-recommended poppler-utils slurm-wlm munge parallel clang dpkg-dev man-db ;;
+        texlive-latex-recommended poppler-utils slurm-wlm munge parallel clang-22 dpkg-dev man-db ;;
     peers) echo llvm-14 mesa-vulkan-drivers ;;
     corpus) echo dpkg ;;
-    lint) echo git clang-format clang-tidy shellcheck mypy libcmocka-dev ;;
-    fuzz) echo clang libclang-rt-dev ;;
+    lint) echo git clang-format-22 clang-tidy-22 shellcheck mypy libcmocka-dev ;;
+    fuzz) echo clang-22 libclang-rt-22-dev ;;
     deb) echo dpkg-dev ;;
     *)
         echo "install-packages.sh: unknown group '$1'" >&2

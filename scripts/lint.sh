@@ -13,7 +13,7 @@ mkdir -p build/include
 scripts/plugin-header.sh >build/include/spillbench.h
 set -- "$@" -Ibuild/include
 
-files '\.[ch]$' | xargs -r clang-format --dry-run -Werror
+files '\.[ch]$' | xargs -r clang-format-22 --dry-run -Werror
 scripts/check-layers.sh
 files '\.sh$|^\.ci/run$' | xargs -r shellcheck
 files '\.py$' | xargs -r ruff check --quiet
@@ -23,4 +23,4 @@ for folder in $(files '\.py$' | grep -v '^tests/' | xargs -r dirname | sort -u);
 done
 files '\.c$' | xargs -r -P "$(nproc)" -n 8 "${CC:-cc}" "$@" -Werror -fsyntax-only
 files '\.c$' | xargs -r -P "$(nproc)" -I {} \
-    clang-tidy --quiet {} -- "$@" -fno-caret-diagnostics
+    clang-tidy-22 --quiet {} -- "$@" -fno-caret-diagnostics

@@ -5,7 +5,8 @@ set -eu
 echo '/* The interface of spilling strategies for spillbench. Start at struct strategy. */'
 echo '#ifndef SPILLBENCH_H'
 echo '#define SPILLBENCH_H'
-# wall_ns() needs POSIX clocks, also under -std=c11.
+printf '#if __STDC_VERSION__ < 202311L\n#error "spillbench.h is C23: compile with GCC 16, or with -std=c23"\n#endif\n'
+# wall_ns() needs POSIX clocks, also under -std=c23.
 printf '#if defined __STRICT_ANSI__ && !defined _POSIX_C_SOURCE\n#define _POSIX_C_SOURCE 200809L\n#endif\n'
 awk '
 function expand(file,    line, quoted) {

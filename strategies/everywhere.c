@@ -38,9 +38,8 @@ static double *references_per_word(struct arena *arena, const struct function *f
     return references;
 }
 
-static bool run(const struct request *request, struct answer *answer, struct error *error)
+static bool run(const struct request *request, struct answer *answer, struct error *)
 {
-    (void)error;
     const struct function *f = request->function;
     bool all = request->options[OPTION_PICK] == PICK_ALL;
     if (!all && get_pressure(request->analyses)->peak <= request->regs)
@@ -48,8 +47,8 @@ static bool run(const struct request *request, struct answer *answer, struct err
     bool *spilled = arena_raw(request->arena, bool, f->value_count);
     memset(spilled, all, f->value_count * sizeof *spilled);
     if (!all)
-        relieve_pressure(request, NULL, references_per_word(request->arena, f), spilled);
-    spill_everywhere(request, spilled, NULL, &answer->plan);
+        relieve_pressure(request, nullptr, references_per_word(request->arena, f), spilled);
+    spill_everywhere(request, spilled, nullptr, &answer->plan);
     return true;
 }
 

@@ -46,7 +46,7 @@ struct short_interval {
     uint32_t reg, width, end;
 };
 
-#define SHORT_INTERVAL (NONE - 1)
+constexpr uint32_t SHORT_INTERVAL = NONE - 1;
 
 struct scan {
     const struct request *request;
@@ -102,8 +102,8 @@ static id_array sorted_classes(struct scan *s, bool by_end)
             points[value] = by_end ? s->intervals[value].end : s->intervals[value].start;
             count++;
         }
-    struct id_lists sorted =
-        id_lists_group(s->request->arena, 2 * f->instruction_count, points, NULL, f->value_count);
+    struct id_lists sorted = id_lists_group(s->request->arena, 2 * f->instruction_count, points,
+                                            nullptr, f->value_count);
     return (id_array){sorted.items, count, count};
 }
 
@@ -324,9 +324,8 @@ static void spill_last_ending(struct scan *s)
     apply_spills(s);
 }
 
-static bool run(const struct request *request, struct answer *answer, struct error *error)
+static bool run(const struct request *request, struct answer *answer, struct error *)
 {
-    (void)error;
     const struct function *f = request->function;
     struct scan s = {
         .request = request,
@@ -344,7 +343,7 @@ static bool run(const struct request *request, struct answer *answer, struct err
     if (s.stuck)
         spill_last_ending(&s);
     if (s.by_start.count < class_count)
-        spill_everywhere(request, s.spilled, NULL, &answer->plan);
+        spill_everywhere(request, s.spilled, nullptr, &answer->plan);
     return true;
 }
 

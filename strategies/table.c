@@ -15,7 +15,7 @@ STRATEGIES(X)
 
 strategy_table builtin_strategies(struct arena *arena)
 {
-    strategy_table table = {0};
+    strategy_table table = {};
 #define X(name) array_push(arena, &table, &name##_strategy);
     STRATEGIES(X)
 #undef X
@@ -43,7 +43,7 @@ static bool parse_settings(struct arena *arena, const char *text, struct strateg
                            struct error *error)
 {
     const struct strategy *strategy = choice->strategy;
-    bool given[MAX_OPTIONS] = {0};
+    bool given[MAX_OPTIONS] = {};
     string_array settings = text_split(arena, text, ",");
     if (settings.count && !strategy->option_count)
         return fail(error, "it has no options");
@@ -67,7 +67,7 @@ static const char *canonical_name(struct arena *arena, const struct strategy_cho
                                   const double *defaults)
 {
     const struct strategy *strategy = choice->strategy;
-    string_array settings = {0};
+    string_array settings = {};
     for (uint32_t row = 0; row < strategy->option_count; row++) {
         const struct strategy_option *option = &strategy->options[row];
         if (choice->options[row] == defaults[row])
@@ -93,7 +93,7 @@ bool strategy_parse(struct arena *arena, const strategy_table *table, const char
                     struct strategy_choice *choice, struct error *error)
 {
     size_t length = strcspn(text, ":");
-    string_array names = {0}, wanted = text_split(arena, arena_substring(arena, text, length), "");
+    string_array names = {}, wanted = text_split(arena, arena_substring(arena, text, length), "");
     for (uint32_t row = 0; row < table->count; row++)
         array_push(arena, &names, table->items[row]->name);
     uint32_t row =
@@ -102,7 +102,7 @@ bool strategy_parse(struct arena *arena, const strategy_table *table, const char
         return false;
     const struct strategy *strategy = table->items[row];
     *choice = (struct strategy_choice){.strategy = strategy};
-    double defaults[MAX_OPTIONS] = {0};
+    double defaults[MAX_OPTIONS] = {};
     bool ok = true;
     for (uint32_t at = 0; ok && at < strategy->option_count; at++)
         ok = parse_value(arena, &strategy->options[at], strategy->options[at].initial,

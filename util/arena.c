@@ -9,7 +9,7 @@ enum { ALIGNMENT = 16, LEAST_CHUNK = 32 << 10, MOST_CHUNK = 4 << 20 };
 
 struct arena_chunk {
     struct arena_chunk *previous;
-    _Alignas(ALIGNMENT) char bytes[];
+    alignas(ALIGNMENT) char bytes[];
 };
 
 static char *add_chunk(struct arena *arena, size_t bytes)
@@ -76,7 +76,7 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    size_t size = (size_t)vsnprintf(nullptr, 0, format, arguments) + 1;
     va_end(arguments);
     char *text = arena_alloc(arena, size);
     va_start(arguments, format);
@@ -91,7 +91,7 @@ void arena_free(struct arena *arena)
         previous = chunk->previous;
         free(chunk);
     }
-    *arena = (struct arena){0};
+    *arena = (struct arena){};
 }
 
 void keep_freed_memory(void)

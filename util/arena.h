@@ -8,13 +8,13 @@
 #include <stdint.h>
 
 /* The id that names nothing. */
-#define NONE UINT32_MAX
+constexpr uint32_t NONE = UINT32_MAX;
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
-#define NEVER_NULL __attribute__((returns_nonnull))
+#define PRINTF_LIKE(at) [[gnu::format(printf, at, (at) + 1)]]
+#define NEVER_NULL [[gnu::returns_nonnull]]
 
 struct arena {
     struct arena_chunk *chunks;
@@ -33,7 +33,7 @@ NEVER_NULL uint32_t *arena_ids(struct arena *arena, size_t count);
 
 NEVER_NULL char *arena_string(struct arena *arena, const char *text);
 NEVER_NULL char *arena_substring(struct arena *arena, const char *text, size_t length);
-NEVER_NULL char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) NEVER_NULL char *arena_printf(struct arena *arena, const char *format, ...);
 
 /* Frees all that was allocated and leaves the arena empty and usable. */
 void arena_free(struct arena *arena);

@@ -5,11 +5,9 @@
 
 #include "util/arena.h"
 
-#include <stdbool.h>
-
 #define ARRAY(type)               \
     struct {                      \
-        __typeof__(type) *items;  \
+        typeof(type) *items;      \
         uint32_t count, capacity; \
     }
 
@@ -42,10 +40,10 @@ struct ids {
 
 /* Declares `id` and gives it each item of `list`, a `struct ids` or an `id_array`. `list` is
  * evaluated more than once, before the first item. `break` and `continue` work as usual. */
-#define for_each_id(id, list)                                                                     \
-    for (uint32_t const *id##_items = (list).items, *id##_once = &(const uint32_t){0}; id##_once; \
-         id##_once = NULL)                                                                        \
-        for (uint32_t id##_at = 0, id##_count = (list).count, (id) = 0;                           \
+#define for_each_id(id, list)                                                                    \
+    for (uint32_t const *id##_items = (list).items, *id##_once = &(const uint32_t){}; id##_once; \
+         id##_once = nullptr)                                                                    \
+        for (uint32_t id##_at = 0, id##_count = (list).count, (id) = 0;                          \
              id##_at < id##_count && ((id) = id##_items[id##_at], true); id##_at++)
 
 /* A list of ids for each key from 0 up, in one flat array. */
@@ -60,7 +58,7 @@ static inline struct ids id_lists_at(const struct id_lists *lists, uint32_t key)
                         lists->start[key + 1] - lists->start[key]};
 }
 
-/* Groups items[i] under keys[i] in linear time, keeping their order. Where `items` is NULL the
+/* Groups items[i] under keys[i] in linear time, keeping their order. Where `items` is nullptr the
  * item is i itself. A key of NONE drops its item. */
 struct id_lists id_lists_group(struct arena *arena, uint32_t key_count, const uint32_t *keys,
                                const uint32_t *items, uint32_t count);

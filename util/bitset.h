@@ -4,8 +4,6 @@
 
 #include "util/arena.h"
 
-#include <stdbool.h>
-
 static inline uint64_t *bitset_new(struct arena *arena, size_t universe)
 {
     return arena_new(arena, uint64_t, (universe + 63) / 64);

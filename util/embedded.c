@@ -7,7 +7,7 @@ struct bytes embedded(const char *path)
     for (size_t i = 0; i < embedded_file_count; i++) {
         const struct embedded_file *file = &embedded_files[i];
         if (strcmp(file->path, path) == 0)
-            return (struct bytes){file->start, (size_t)(file->end - file->start)};
+            return file->content;
     }
-    return (struct bytes){0};
+    return (struct bytes){};
 }

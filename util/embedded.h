@@ -5,15 +5,15 @@
 #include "util/text.h"
 
 struct embedded_file {
-    const char *path;        /* in the tree, such as "results/schema.sql" */
-    const char *start, *end; /* a zero byte is at `end` */
+    const char *path;     /* in the tree, such as "results/schema.sql" */
+    struct bytes content; /* a zero byte follows it */
 };
 
 /* Sorted by path. */
 extern const struct embedded_file embedded_files[];
 extern const size_t embedded_file_count;
 
-/* The file's content; `data` is NULL where there is no such file. */
+/* The file's content; `data` is nullptr where there is no such file. */
 struct bytes embedded(const char *path);
 
 extern const char spillbench_version[];

@@ -73,7 +73,7 @@ bool file_read_text(struct arena *arena, const char *path, size_t limit, struct 
 
 bool file_write(const char *path, struct bytes content, struct error *error)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     /* A folder that cannot be made shows as the failure to open the file. */
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
         mkdir(arena_substring(&arena, path, (size_t)(slash - path)), 0777);

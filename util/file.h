@@ -5,7 +5,7 @@
 #include "util/error.h"
 #include "util/text.h"
 
-#define MAX_FILE_BYTES ((size_t)1 << 30)
+constexpr size_t MAX_FILE_BYTES = (size_t)1 << 30;
 
 /* Reads into the arena, aligned for any type; refuses more than `limit` bytes. The path "-" is
  * standard input. */

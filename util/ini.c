@@ -20,12 +20,12 @@ static char *next_line(char *line, int size, void *stream)
 {
     struct reading *reading = stream;
     if (!*reading->next)
-        return NULL;
+        return nullptr;
     size_t length = strcspn(reading->next, "\n");
     reading->line++;
     reading->too_long = length >= (size_t)size;
     if (reading->too_long)
-        return NULL;
+        return nullptr;
     memcpy(line, reading->next, length);
     line[length] = '\0';
     /* Text copied from a web page has no-break spaces. */
@@ -37,7 +37,7 @@ static char *next_line(char *line, int size, void *stream)
 
 static const char *unquoted(struct arena *arena, const char *value)
 {
-    const char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
+    const char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : nullptr;
     return closing && !closing[1] ? arena_substring(arena, value + 1, strlen(value) - 2)
                                   : arena_string(arena, value);
 }
@@ -63,7 +63,7 @@ bool ini_read(struct arena *arena, const char *path, struct bytes raw, ini_entri
     ini_allow_multiline = false;
     ini_inline_comment_prefixes = (char *)";#";
     ini_max_line = MAX_LINE;
-    *entries = (ini_entries){0};
+    *entries = (ini_entries){};
     struct reading reading = {.arena = arena, .entries = entries, .next = text.data};
     int bad_line = ini_parse_stream(next_line, &reading, add_entry, &reading);
     if (bad_line)

@@ -26,12 +26,12 @@ int memory_file(struct bytes content)
 
 /* Runs in the parent's memory, so it makes only system calls. Sets `cause` where the program cannot
  * be started. */
-static _Noreturn void become(const struct process *process, const int streams[3],
-                             volatile int *cause)
+[[noreturn]] static void become(const struct process *process, const int streams[3],
+                                volatile int *cause)
 {
     sigset_t none;
     sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
     signal(SIGPIPE, SIG_DFL);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -64,7 +64,7 @@ static bool ends_in_time(pid_t child, double seconds)
 {
     uint64_t began = wall_ns();
     for (;;) {
-        siginfo_t ended = {0};
+        siginfo_t ended = {};
         int waited =
             waitid(P_PID, (id_t)child, &ended, WEXITED | WNOWAIT | (seconds > 0 ? WNOHANG : 0));
         if (ended.si_pid || (waited < 0 && errno != EINTR))
@@ -91,7 +91,7 @@ static int start_and_wait(struct process *process, const int streams[3])
     process->timed_out = !ends_in_time(child, process->seconds);
     kill(-child, SIGKILL);
     int status = 0;
-    struct rusage usage = {0};
+    struct rusage usage = {};
     while (wait4(child, &status, 0, &usage) < 0 && errno == EINTR)
         continue;
     process->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
@@ -111,7 +111,7 @@ static struct bytes read_back(struct arena *arena, int file)
 
 bool process_run(struct arena *arena, struct process *process, struct error *error)
 {
-    const struct bytes empty = {0};
+    const struct bytes empty = {};
     int streams[3] = {memory_file(process->input), memory_file(empty), memory_file(empty)};
     bool opened = streams[0] >= 0 && streams[1] >= 0 && streams[2] >= 0;
     int cause = opened ? start_and_wait(process, streams) : errno;

@@ -7,9 +7,10 @@
 #include "util/text.h"
 
 struct process {
-    const char *const *argv; /* ends in NULL; argv[0] is looked up on PATH; no shell is involved */
+    const char *const
+        *argv; /* ends in nullptr; argv[0] is looked up on PATH; no shell is involved */
     struct bytes input;
-    const char *folder; /* to run in, or NULL */
+    const char *folder; /* to run in, or nullptr */
     double seconds;     /* after which it is killed; 0 for no limit */
     uint32_t megabytes; /* that it may allocate; 0 for no limit */
 

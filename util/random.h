@@ -2,7 +2,6 @@
 #ifndef UTIL_RANDOM_H
 #define UTIL_RANDOM_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct random {

@@ -55,7 +55,7 @@ void buffer_real(struct buffer *buffer, double number)
     char text[32];
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, number);
-        if (strtod(text, NULL) == number)
+        if (strtod(text, nullptr) == number)
             break;
     }
     buffer_puts(buffer, text);
@@ -87,7 +87,7 @@ struct bytes buffer_bytes(const struct buffer *buffer)
 
 string_array text_split(struct arena *arena, const char *text, const char *separators)
 {
-    string_array pieces = {0};
+    string_array pieces = {};
     while (*text) {
         const char *start = text, *end = text + strcspn(text, separators);
         text = *end ? end + 1 : end;
@@ -162,16 +162,16 @@ uint32_t names_find(struct names names, const char *kind, const char *name, stru
             return (uint32_t)row;
     if (!error)
         return NONE;
-    error_set(error, NULL, 0, "unknown %s '%.200s'", kind, name);
+    error_set(error, nullptr, 0, "unknown %s '%.200s'", kind, name);
     if (!names.count)
         return NONE;
     const char *nearest = name_at(names, 0);
     for (size_t row = 1; row < names.count; row++)
         if (edit_distance(name, name_at(names, row)) < edit_distance(name, nearest))
             nearest = name_at(names, row);
-    error_set(error, NULL, 0, "%s; the nearest is '%s'", error->message, nearest);
+    error_set(error, nullptr, 0, "%s; the nearest is '%s'", error->message, nearest);
     for (size_t row = 0; names.count > 1 && names.count <= 12 && row < names.count; row++)
-        error_set(error, NULL, 0, "%s%s%s%s", error->message,
+        error_set(error, nullptr, 0, "%s%s%s%s", error->message,
                   row ? ", " : " (known: ", name_at(names, row), row + 1 == names.count ? ")" : "");
     return NONE;
 }

@@ -20,7 +20,7 @@ struct buffer {
 
 void buffer_append(struct buffer *buffer, const void *data, size_t size);
 void buffer_puts(struct buffer *buffer, const char *text);
-void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) void buffer_printf(struct buffer *buffer, const char *format, ...);
 /* The shortest decimal that reads back as the same number. */
 void buffer_real(struct buffer *buffer, double number);
 /* `word` as one word of a POSIX shell command, quoted where it needs to be. */
@@ -53,7 +53,7 @@ static inline struct names names_listed(string_array list)
 
 struct error;
 /* The row of `name`, in any letter case. Otherwise NONE, with an error that calls it an unknown
- * `kind` and gives the nearest name and, where they are few, all. `error` may be NULL. */
+ * `kind` and gives the nearest name and, where they are few, all. `error` may be nullptr. */
 uint32_t names_find(struct names names, const char *kind, const char *name, struct error *error);
 
 #endif

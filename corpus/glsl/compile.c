@@ -23,7 +23,7 @@
 struct attempt {
     const struct glsl_sources *sources;
     const struct glsl_request *request;
-    struct opengl_dialect *opengl; /* NULL for Vulkan */
+    struct opengl_dialect *opengl; /* nullptr for Vulkan */
     ARRAY(int) files;              /* one for each source, then the output */
     unsigned long error_line;
 };
@@ -34,7 +34,7 @@ static struct glsl_version version_of(const char *text, struct glsl_version othe
         const char *number = directive_on(line, "version");
         if (!number)
             continue;
-        char *rest = NULL;
+        char *rest = nullptr;
         unsigned version = (unsigned)MIN(strtoul(number, &rest, 10), 9999UL);
         const char *profile = after_blanks(rest);
         return (struct glsl_version){version, version == 100 || starts_with_word(profile, "es"),
@@ -46,7 +46,7 @@ static struct glsl_version version_of(const char *text, struct glsl_version othe
 static const char *pragma_on(const char *line, const char *name)
 {
     const char *pragma = directive_on(line, "pragma");
-    return pragma && starts_with_word(pragma, name) ? pragma + strlen(name) : NULL;
+    return pragma && starts_with_word(pragma, name) ? pragma + strlen(name) : nullptr;
 }
 
 const char *glsl_declared_stage(const struct glsl_sources *sources)
@@ -56,9 +56,9 @@ const char *glsl_declared_stage(const struct glsl_sources *sources)
         if (!name)
             continue;
         name += strspn(name, " \t(");
-        return stage_named(arena_substring(sources->arena, name, word_length(name)), NULL);
+        return stage_named(arena_substring(sources->arena, name, word_length(name)), nullptr);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void write_start(struct buffer *out, const struct attempt *attempt)
@@ -139,7 +139,7 @@ static bool report(struct attempt *attempt, const struct process *process, struc
         if (!digits || strncmp(colon + 1 + digits, ": '", 3) != 0)
             continue;
         file = glsl_path_of(attempt->sources, arena_substring(arena, text, (size_t)(colon - text)));
-        attempt->error_line = strtoul(colon + 1, NULL, 10);
+        attempt->error_line = strtoul(colon + 1, nullptr, 10);
         cause = colon + digits + 3;
     }
     if (strncmp(cause, "'' :", 4) == 0)
@@ -160,7 +160,7 @@ static bool run_glslang(struct attempt *attempt, struct bytes *module, struct fa
     for (uint32_t i = 0; i < attempt->sources->part_count; i++)
         buffer_printf(&command, " /dev/fd/%d", attempt->files.items[i]);
     string_array argv = text_split(arena, command.data, " ");
-    array_push(arena, &argv, NULL);
+    array_push(arena, &argv, nullptr);
     struct process process = {.argv = argv.items};
     if (!tool_run(arena, attempt->sources->list.items[0].path, &process, failure))
         return false;
@@ -175,7 +175,7 @@ static bool try_compiling(struct attempt *attempt, struct bytes *module, struct 
     const struct glsl_sources *sources = attempt->sources;
     bool ready = true;
     while (ready && attempt->files.count <= sources->list.count) {
-        int file = memory_file((struct bytes){0});
+        int file = memory_file((struct bytes){});
         ready = file >= 0;
         if (ready)
             array_push(sources->arena, &attempt->files, file);
@@ -198,7 +198,7 @@ static bool try_compiling(struct attempt *attempt, struct bytes *module, struct 
 static bool check_define(const struct glsl_sources *sources, const struct setting *define,
                          struct failure *failure)
 {
-    const char *other = NULL;
+    const char *other = nullptr;
     size_t length = strlen(define->key);
     for (uint32_t i = 0; i < sources->list.count; i++) {
         for (const char *at = sources->list.items[i].text; *at;
@@ -213,7 +213,7 @@ static bool check_define(const struct glsl_sources *sources, const struct settin
         return true;
     error_set(&failure->error, define->file, define->line, "the shader has '%.*s', not '%s'",
               (int)length, other, define->key);
-    return failure_because(failure, "invalid sidecar", NULL);
+    return failure_because(failure, "invalid sidecar", nullptr);
 }
 
 /* Nothing in a text says which API it is for, so Vulkan is tried and then OpenGL. Where both fail,
@@ -241,11 +241,11 @@ bool glsl_compile(const struct glsl_sources *sources, const struct glsl_request 
     for (uint32_t i = 0; i < sources->list.count; i++)
         opengl_survey(&dialect, sources->list.items[i].text);
     opengl.opengl = &dialect;
-    struct failure second = {0};
+    struct failure second = {};
     if (try_compiling(&opengl, module, &second))
         return true;
-    bool vulkan_only = strstr(second.error.message, "Vulkan") != NULL;
-    bool opengl_only = strstr(failure->error.message, "Vulkan") != NULL;
+    bool vulkan_only = strstr(second.error.message, "Vulkan") != nullptr;
+    bool opengl_only = strstr(failure->error.message, "Vulkan") != nullptr;
     if (!may_be_vulkan || second.transient ||
         (!vulkan_only && (opengl_only || opengl.error_line > vulkan.error_line)))
         *failure = second;

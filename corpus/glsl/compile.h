@@ -21,7 +21,7 @@ bool glsl_compile(const struct glsl_sources *sources, const struct glsl_request 
 /* The path that a file's name in the module stands for. Any other text is returned as it is. */
 const char *glsl_path_of(const struct glsl_sources *sources, const char *name);
 
-/* The stage that `#pragma shader_stage(NAME)` gives, or NULL. */
+/* The stage that `#pragma shader_stage(NAME)` gives, or nullptr. */
 const char *glsl_declared_stage(const struct glsl_sources *sources);
 
 #endif

@@ -170,7 +170,7 @@ static void write_raised(struct buffer *out, const struct opengl_dialect *dialec
 
 void opengl_write_line(struct buffer *out, const struct opengl_dialect *dialect, const char *line)
 {
-    bool is_extension = directive_on(line, "extension") != NULL, in_layout = false;
+    bool is_extension = directive_on(line, "extension") != nullptr, in_layout = false;
     for (const char *at = line, *end = line_after(line); at < end;) {
         size_t length = word_length(at);
         in_layout = starts_with_word(at, "layout") || (in_layout && *at != ')');

@@ -55,7 +55,7 @@ static void add_source(struct glsl_sources *sources, const char *path, unsigned 
 {
     char *copy = arena_substring(sources->arena, text.data, text.size);
     blank_comments(copy);
-    array_push(sources->arena, &sources->list, (struct glsl_source){path, first_line, copy, {0}});
+    array_push(sources->arena, &sources->list, (struct glsl_source){path, first_line, copy, {}});
 }
 
 void glsl_add_part(struct glsl_sources *sources, const char *path, unsigned first_line,
@@ -69,10 +69,10 @@ struct bytes glsl_included_on(const char *line)
 {
     const char *name = directive_on(line, "include");
     if (!name || (*name != '"' && *name != '<'))
-        return (struct bytes){0};
+        return (struct bytes){};
     size_t length = strcspn(name + 1, *name == '"' ? "\"\n" : ">\n");
     bool closed = name[length + 1] && name[length + 1] != '\n';
-    return (struct bytes){closed ? name + 1 : NULL, length};
+    return (struct bytes){closed ? name + 1 : nullptr, length};
 }
 
 /* Beside the including file, beside the shader, then in the include folders. */
@@ -96,7 +96,7 @@ static const char *find_included(const struct glsl_sources *sources, const char 
         if (source_exists(sources->built_in, path))
             return path;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* `known` numbers the included files by their real paths, since links give a file many. */

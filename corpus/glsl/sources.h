@@ -30,7 +30,7 @@ void glsl_add_part(struct glsl_sources *sources, const char *path, unsigned firs
 /* Reads what the parts include, whether or not a condition leaves it out; each file once. */
 bool glsl_add_includes(struct glsl_sources *sources, struct error *error);
 
-/* The name between the quotes or brackets of an #include line; `data` is NULL on any other. */
+/* The name between the quotes or brackets of an #include line; `data` is nullptr on any other. */
 struct bytes glsl_included_on(const char *line);
 
 #endif

@@ -3,7 +3,6 @@
 #define CORPUS_GLSL_WORDS_H
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <string.h>
 
 /* Of the name or number at the start of `text`. */
@@ -32,12 +31,12 @@ static inline const char *line_after(const char *line)
     return line + (*line == '\n');
 }
 
-/* What follows `#name` where the line is that directive, else NULL. */
+/* What follows `#name` where the line is that directive, else nullptr. */
 static inline const char *directive_on(const char *line, const char *name)
 {
     line = after_blanks(line);
     if (*line != '#' || !starts_with_word(after_blanks(line + 1), name))
-        return NULL;
+        return nullptr;
     return after_blanks(after_blanks(line + 1) + strlen(name));
 }
 

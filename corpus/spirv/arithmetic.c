@@ -88,7 +88,7 @@ static void lower_direct_as(struct lowering *l, struct direct row, uint32_t firs
     const struct opcode_info *info = &opcode_table[row.opcode];
     unsigned to = info->flags & OPCODE_CONVERTS ? l->result->type->bits : 32;
     for (uint32_t i = 0; i < l->result->type->scalars; i++) {
-        struct expression e = {row.opcode, argument(l, first)->type->bits, to, {{0}}};
+        struct expression e = {row.opcode, argument(l, first)->type->bits, to, {{}}};
         for (int o = 0; o < info->operands; o++) {
             const struct entity *value =
                 argument(l, first + (uint32_t)(row.how & SWAPPED ? 1 - o : o));

@@ -3,7 +3,7 @@
 
 static void emit(struct lowering *l, enum opcode opcode)
 {
-    build(&l->b, opcode, (struct attributes){0}, 0, NULL, 0);
+    build(&l->b, opcode, (struct attributes){}, 0, nullptr, 0);
 }
 
 static void end_block(struct lowering *l, enum opcode opcode, const struct operand *operands,
@@ -46,9 +46,9 @@ static void lower_phi(struct lowering *l)
                (struct pending_phi){l->in, type, l->b.draft->instructions.count});
     for (uint32_t i = 0; i < type->scalars; i++) {
         unsigned bits = scalar_bits(type, i);
-        set_result(
-            l, i,
-            build(&l->b, OP_PHI, (struct attributes){.bits = bits == 1}, words_for(bits), NULL, 0));
+        set_result(l, i,
+                   build(&l->b, OP_PHI, (struct attributes){.bits = bits == 1}, words_for(bits),
+                         nullptr, 0));
     }
 }
 
@@ -115,7 +115,7 @@ static bool lower_terminator(struct lowering *l)
     default:
         return false;
     }
-    end_block(l, OP_RET, NULL, 0);
+    end_block(l, OP_RET, nullptr, 0);
     return true;
 }
 

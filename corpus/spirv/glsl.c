@@ -118,7 +118,7 @@ static bool lower_by_component(struct lowering *l, uint32_t function)
 static void lower_pair(struct lowering *l, bool is_modf, bool in_struct)
 {
     const struct entity *x = argument(l, FIRST);
-    struct place place = in_struct ? (struct place){0} : place_of(l, word(l, FIRST + 1));
+    struct place place = in_struct ? (struct place){} : place_of(l, word(l, FIRST + 1));
     struct entity *second = in_struct ? l->result : new_value(l, place.type);
     uint32_t count = x->type->scalars, first = in_struct ? count : 0;
     if (second->type->scalars != first + count)
@@ -261,7 +261,7 @@ static void lower_interpolation(struct lowering *l)
 
 bool lower_glsl(struct lowering *l)
 {
-    const char *set = l->in.opcode == SpvOpExtInst ? entity_of(l, word(l, 3))->text : NULL;
+    const char *set = l->in.opcode == SpvOpExtInst ? entity_of(l, word(l, 3))->text : nullptr;
     if (!set || strcmp(set, "GLSL.std.450") != 0 || word(l, 4) >= GLSLstd450Count)
         return false;
     uint32_t function = word(l, 4);

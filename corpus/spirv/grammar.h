@@ -1,4 +1,4 @@
-/* Names and operands from the SPIR-V grammar. Each function gives NULL for an unknown number. */
+/* Names and operands from the SPIR-V grammar. Each function gives nullptr for an unknown number. */
 #ifndef CORPUS_SPIRV_GRAMMAR_H
 #define CORPUS_SPIRV_GRAMMAR_H
 

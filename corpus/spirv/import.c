@@ -100,7 +100,7 @@ static void lower_instruction(struct lowering *l, struct spirv_instruction in)
         lower_bits,      lower_glsl,       lower_matrix,  lower_image,  lower_subgroup,
     };
     l->in = in;
-    l->result = NULL;
+    l->result = nullptr;
     if (lower_annotation(l) || lower_type(l))
         return;
     if (in.opcode == SpvOpSpecConstantOp)
@@ -135,7 +135,7 @@ static void lower_body(struct lowering *l, uint32_t at)
     if (end == l->module.instructions.count || l->b.draft->blocks.count == 1 || l->b.block != 0)
         refuse(l, "its entry point is cut off");
     struct operand first = block_operand(1);
-    build(&l->b, OP_JMP, (struct attributes){0}, 0, &first, 1);
+    build(&l->b, OP_JMP, (struct attributes){}, 0, &first, 1);
     l->b.block = NONE;
     for (; at < end; at++)
         lower_instruction(l, all[at]);
@@ -176,7 +176,7 @@ static void lower_module(struct lowering *l, const struct spirv_options *options
     for (; at < count && all[at].opcode != SpvOpFunction; at++)
         lower_instruction(l, all[at]);
     find_workgroup_size(l, function, at);
-    l->in = (struct spirv_instruction){0};
+    l->in = (struct spirv_instruction){};
     while (at < count &&
            (all[at].opcode != SpvOpFunction || literal_number(all[at], 2, 32) != function))
         at++;
@@ -214,9 +214,9 @@ struct function *spirv_import(struct bytes module, const struct spirv_options *o
                               struct error *error)
 {
     struct lowering l = {.error = error};
-    struct function *f = NULL;
+    struct function *f = nullptr;
     if (module_read(&l.arena, module, &l.module, error) && try_lowering(&l, options))
-        f = draft_finish(l.b.draft, NULL, error);
+        f = draft_finish(l.b.draft, nullptr, error);
     else if (l.b.draft)
         draft_free(l.b.draft);
     if (f) {

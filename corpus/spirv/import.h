@@ -18,7 +18,7 @@ enum spirv_number { SPIRV_BOOLEAN, SPIRV_SIGNED, SPIRV_UNSIGNED, SPIRV_FLOAT };
 
 struct spirv_constant {
     uint32_t id;      /* its SpecId */
-    const char *name; /* or NULL */
+    const char *name; /* or nullptr */
     enum spirv_number kind;
     uint32_t bits;
 };
@@ -33,14 +33,14 @@ bool spirv_outline(struct arena *arena, struct bytes module, struct spirv_outlin
                    struct error *error);
 
 struct spirv_options {
-    const char *entry, *stage; /* the first entry point that matches both; NULL matches any */
-    const char *name;          /* of the function; the entry point's if NULL */
-    const char *defaulted;     /* for the function's attribute of that name, or NULL */
+    const char *entry, *stage; /* the first entry point that matches both; nullptr matches any */
+    const char *name;          /* of the function; the entry point's if nullptr */
+    const char *defaulted;     /* for the function's attribute of that name, or nullptr */
     bool no_value_numbering;
 };
 
 /* Lowers and cleans up an entry point of a valid module whose calls have been inlined. Returns a
- * function for function_free, whose frequencies are still to be estimated, or NULL. */
+ * function for function_free, whose frequencies are still to be estimated, or nullptr. */
 struct function *spirv_import(struct bytes module, const struct spirv_options *options,
                               struct error *error);
 

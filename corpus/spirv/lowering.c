@@ -9,8 +9,8 @@ void refuse(struct lowering *l, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    const struct grammar_row *row = l->in.words ? grammar_instruction(l->in.opcode) : NULL;
-    error_set(l->error, NULL, 0, "cannot import %s: %s", row ? row->name : "the module", cause);
+    const struct grammar_row *row = l->in.words ? grammar_instruction(l->in.opcode) : nullptr;
+    error_set(l->error, nullptr, 0, "cannot import %s: %s", row ? row->name : "the module", cause);
     longjmp(l->refused, 1);
 }
 

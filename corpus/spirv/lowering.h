@@ -95,7 +95,7 @@ struct lowering {
     uint64_t work;
 
     struct spirv_instruction in; /* being lowered */
-    struct entity *result;       /* its result, with the scalars to fill, or NULL */
+    struct entity *result;       /* its result, with the scalars to fill, or nullptr */
     unsigned bits;               /* the size at which unary, binary and ternary work */
     enum unroll unroll;          /* for the terminator of the current block */
 
@@ -108,7 +108,7 @@ struct lowering {
     jmp_buf refused;
 };
 
-_Noreturn void refuse(struct lowering *l, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) [[noreturn]] void refuse(struct lowering *l, const char *format, ...);
 void spend(struct lowering *l, uint64_t work);
 
 /* `at` counts the current instruction's words, as the specification's tables do. */

@@ -49,7 +49,7 @@ static struct operand minor_of(struct lowering *l, struct minors *m, unsigned ro
         return entries[__builtin_ctz(rows)];
     if (m->known[rows][columns])
         return m->value[rows][columns];
-    struct operand sum = {0};
+    struct operand sum = {};
     for (unsigned row = 0, term = 0; row < m->size; row++) {
         if (!(rows >> row & 1))
             continue;

@@ -163,7 +163,7 @@ static enum operation atomic_operation(uint32_t opcode)
     return OPERATION_NONE;
 }
 
-/* An access to one number, in a buffer or in an image. `data` is NULL for a load. */
+/* An access to one number, in a buffer or in an image. `data` is nullptr for a load. */
 static void access_atomically(struct lowering *l, struct place place, enum opcode opcode,
                               const struct operand *data)
 {
@@ -215,7 +215,7 @@ bool lower_memory(struct lowering *l)
         lower_copy(l);
         return true;
     case SpvOpAtomicLoad:
-        access_atomically(l, place_of(l, word(l, 3)), OP_LOAD, NULL);
+        access_atomically(l, place_of(l, word(l, 3)), OP_LOAD, nullptr);
         return true;
     case SpvOpAtomicStore: {
         struct operand data =

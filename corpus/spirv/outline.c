@@ -19,7 +19,7 @@ static struct known_id *about(struct outliner *o, uint32_t id)
 {
     uint32_t number = intern(&o->ids, &id, sizeof id);
     if (number == o->known.count)
-        array_push(o->arena, &o->known, (struct known_id){NULL, SPIRV_BOOLEAN, 1});
+        array_push(o->arena, &o->known, (struct known_id){nullptr, SPIRV_BOOLEAN, 1});
     return &o->known.items[number];
 }
 
@@ -48,7 +48,7 @@ bool spirv_outline(struct arena *arena, struct bytes module, struct spirv_outlin
                    struct error *error)
 {
     struct outliner o = {.arena = arena, .ids.arena = arena};
-    *outline = (struct spirv_outline){0};
+    *outline = (struct spirv_outline){};
     if (!module_read(arena, module, &o.module, error))
         return false;
     for (uint32_t at = 0; at < o.module.instructions.count; at++) {

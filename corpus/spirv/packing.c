@@ -105,7 +105,7 @@ bool lower_packing(struct lowering *l, uint32_t glsl_instruction)
     }
     for (size_t r = 0; r < COUNT_OF(rows); r++) {
         unsigned bits = rows[r].bits;
-        struct operand parts[4] = {{0}};
+        struct operand parts[4] = {{}};
         if (glsl_instruction == rows[r].pack) {
             l->bits = 32;
             for (uint32_t i = 0; i < 32 / bits; i++)

@@ -283,7 +283,7 @@ static void lower_array_length(struct lowering *l)
     if (array.type->kind != TYPE_ARRAY || array.memory.space != SPACE_STORAGE)
         refuse(l, "the member is not an array in a buffer");
     l->bits = 32;
-    struct operand size = build_access(l, OP_BUFFER_SIZE, &array, 1, NULL, 0);
+    struct operand size = build_access(l, OP_BUFFER_SIZE, &array, 1, nullptr, 0);
     struct operand bytes = binary(l, OP_ISUB, size, array.address);
     set_result(l, 0, binary(l, OP_UDIV, bytes, immediate_operand(element_stride(l, &array))));
 }

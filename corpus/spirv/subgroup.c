@@ -104,7 +104,7 @@ static bool lower_vote(struct lowering *l, uint32_t at)
     struct operand words[2];
     switch (l->in.opcode) {
     case SpvOpGroupNonUniformElect:
-        set_result(l, 0, build(&l->b, OP_ELECT, (struct attributes){.bits = 1}, 1, NULL, 0));
+        set_result(l, 0, build(&l->b, OP_ELECT, (struct attributes){.bits = 1}, 1, nullptr, 0));
         return true;
     case SpvOpGroupNonUniformAll:
     case SpvOpSubgroupAllKHR:

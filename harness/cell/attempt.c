@@ -28,7 +28,7 @@ bool attempt_here(const struct strategy_choice *choice, const struct request *re
 {
     bool answered = run_timed(choice, request, attempt, error);
     for (uint32_t run = 1; answered && run < repeat && !attempt->answer.time_limited; run++) {
-        struct arena scratch = {0};
+        struct arena scratch = {};
         struct request afresh = *request;
         afresh.arena = &scratch;
         afresh.analyses = analyses_new(request->function);
@@ -47,7 +47,7 @@ static void limit_cpu(double seconds)
 {
     time_t whole = (time_t)seconds;
     struct itimerval timer = {.it_value = {whole, (suseconds_t)((seconds - (double)whole) * 1e6)}};
-    setitimer(ITIMER_PROF, &timer, NULL);
+    setitimer(ITIMER_PROF, &timer, nullptr);
 }
 
 enum cell_status attempt_trial(const struct trial *trial, const struct request *request,
@@ -59,7 +59,7 @@ enum cell_status attempt_trial(const struct trial *trial, const struct request *
     struct request limited = *request;
     if (measures->seconds > 0 || spiller->plugin)
         limited.deadline = wall_ns() + (uint64_t)(seconds * 1e9);
-    *attempt = (struct attempt){0};
+    *attempt = (struct attempt){};
     if (spiller->command)
         return command_strategy_attempt(trial, &limited, attempt, error);
     if (spiller->plugin)
@@ -79,6 +79,6 @@ uint32_t trial_megabytes(const struct trial *trial)
 
 enum cell_status trial_timed_out(const struct trial *trial, struct error *error)
 {
-    error_set(error, NULL, 0, "the strategy gave no plan in %g seconds", trial_seconds(trial));
+    error_set(error, nullptr, 0, "the strategy gave no plan in %g seconds", trial_seconds(trial));
     return CELL_TIMEOUT;
 }

@@ -7,7 +7,7 @@
 
 struct attempt {
     struct answer answer;           /* its plan is sorted, and not yet checked */
-    const struct plan_lines *lines; /* of a plan that was read from text, or NULL */
+    const struct plan_lines *lines; /* of a plan that was read from text, or nullptr */
     uint64_t analysis_ns, strategy_ns;
 };
 

@@ -11,7 +11,7 @@
 #define COMMAND_PREFIX "exec:"
 
 const char *const default_strategies[] = {"braun-hack", "hack-thesis", "linear-scan",
-                                          "everywhere", "priced",      NULL};
+                                          "everywhere", "priced",      nullptr};
 
 struct catalogue catalogue_new(struct arena *arena)
 {
@@ -49,13 +49,13 @@ static bool parse_spiller(struct catalogue *catalogue, const char *text, struct 
         spiller->choice.name = arena_string(arena, text);
         spiller->command = spiller->choice.name + strlen(COMMAND_PREFIX);
         spiller->code = command_strategy_code(arena, spiller->command, error);
-        return spiller->code != NULL;
+        return spiller->code != nullptr;
     }
     if (strcasecmp(text, LLVM_STRATEGY) == 0) {
         spiller->choice.name = LLVM_STRATEGY;
         spiller->outside = true;
         spiller->code = llvm_version(arena, error);
-        return spiller->code != NULL;
+        return spiller->code != nullptr;
     }
     if (!strategy_parse(arena, &catalogue->strategies, text, &spiller->choice, error))
         return false;
@@ -80,7 +80,7 @@ const struct spiller *catalogue_spiller(struct catalogue *catalogue, const char 
     if (!catalogue_holds(catalogue, text)) {
         struct spiller *spiller = arena_new(catalogue->arena, struct spiller, 1);
         if (!parse_spiller(catalogue, text, spiller, error))
-            return NULL;
+            return nullptr;
         array_push(catalogue->arena, &catalogue->spillers, spiller);
     }
     return catalogue->spillers.items[intern(&catalogue->spiller_texts, text, strlen(text))];
@@ -94,7 +94,7 @@ const struct target *catalogue_target(struct catalogue *catalogue, const char *n
             return catalogue->targets.items[i];
     struct target *target = arena_new(catalogue->arena, struct target, 1);
     if (!target_load(catalogue->arena, name, target, error))
-        return NULL;
+        return nullptr;
     array_push(catalogue->arena, &catalogue->targets, target);
     return target;
 }

@@ -9,8 +9,8 @@
 /* A strategy with its options, from any of the places that one can come from. */
 struct spiller {
     struct strategy_choice choice; /* of `exec:COMMAND`, only the name is set */
-    const char *plugin;            /* the shared object that it came from, or NULL */
-    const char *command;           /* of `exec:COMMAND`, or NULL */
+    const char *plugin;            /* the shared object that it came from, or nullptr */
+    const char *command;           /* of `exec:COMMAND`, or nullptr */
     const char *code;              /* a hash of the plugin or of the command's files, or "" */
     bool outside; /* LLVM, which gives no plan: only the name is set, and `code` is its version */
 };
@@ -29,7 +29,7 @@ struct catalogue {
     ARRAY(const struct target *) targets;
 };
 
-/* What a sweep runs when it is given no strategy. It ends in NULL. */
+/* What a sweep runs when it is given no strategy. It ends in nullptr. */
 extern const char *const default_strategies[];
 
 struct catalogue catalogue_new(struct arena *arena);

@@ -87,7 +87,7 @@ static bool check_and_count(struct filing *filing)
                                                .home_slot = home_slot,
                                                .regs = check->regs};
     spilling->counts = plan_count(check->function, check->plan, home_slot,
-                                  &filing->trial->configuration.target->prices, NULL);
+                                  &filing->trial->configuration.target->prices, nullptr);
     return true;
 }
 
@@ -95,7 +95,7 @@ static bool check_and_count(struct filing *filing)
 static uint64_t time_assignment(struct arena *arena, const struct filing *filing,
                                 struct machine *machine)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct residency residency;
     struct error unused;
     uint64_t start = cpu_ns();
@@ -112,8 +112,8 @@ static bool assign(const struct filing *filing, const struct machine **assigned)
     struct error *why = &filing->cell->why;
     uint64_t least = time_assignment(filing->arena, filing, machine);
     for (uint32_t run = 1; run < filing->trial->measures.repeat; run++) {
-        struct arena scratch = {0};
-        uint64_t ns = time_assignment(&scratch, filing, &(struct machine){0});
+        struct arena scratch = {};
+        uint64_t ns = time_assignment(&scratch, filing, &(struct machine){});
         least = MIN(least, ns);
         arena_free(&scratch);
     }
@@ -152,14 +152,14 @@ static enum cell_status spill_scalars(struct arena *arena, const struct trial *t
         status = CELL_INVALID;
     if (status != CELL_OK) {
         if (!lines || status == CELL_INFEASIBLE)
-            error_set(&cell->why, NULL, 0, "scalar registers: %s", cell->why.message);
+            error_set(&cell->why, nullptr, 0, "scalar registers: %s", cell->why.message);
         return status;
     }
     code->lane_regs =
         (code->machines[REGISTER_SCALAR]->stack_words + code->lanes - 1) / code->lanes;
     if (!code->lane_regs || code->lane_regs + MAX(cell->prepared->least_regs, 1) <= cell->regs)
         return CELL_OK;
-    error_set(&cell->why, NULL, 0,
+    error_set(&cell->why, nullptr, 0,
               "infeasible at k = %u: spilled scalars take %u vector registers, and vectors need %u",
               cell->regs, code->lane_regs, MAX(cell->prepared->least_regs, 1));
     return CELL_INFEASIBLE;
@@ -171,7 +171,7 @@ static enum cell_status spill_files(struct arena *arena, const struct trial *tri
 {
     enum cell_status status = CELL_OK;
     if (cell->prepared->wave)
-        status = spill_scalars(arena, trial, path, lines ? &lines[REGISTER_SCALAR] : NULL, cell);
+        status = spill_scalars(arena, trial, path, lines ? &lines[REGISTER_SCALAR] : nullptr, cell);
     if (status != CELL_OK)
         return status;
     struct filing filing =
@@ -208,7 +208,8 @@ static enum cell_status measure(struct arena *arena, struct pipeline *pipeline, 
 {
     struct configuration *configuration = &trial->configuration;
     if (configuration->spiller->outside) {
-        error_set(&cell->why, NULL, 0, "a peer gives no plan, so only `run` and `peers` take one");
+        error_set(&cell->why, nullptr, 0,
+                  "a peer gives no plan, so only `run` and `peers` take one");
         return CELL_INVALID;
     }
     if (!pipeline_resolve_regs(pipeline, configuration, &cell->why))
@@ -217,7 +218,7 @@ static enum cell_status measure(struct arena *arena, struct pipeline *pipeline, 
     cell->prepared = pipeline_prepare(pipeline, configuration, &cell->why);
     if (!cell->prepared || !check_feasible(cell->prepared, cell->regs, &cell->why))
         return CELL_INFEASIBLE;
-    enum cell_status status = spill_files(arena, trial, NULL, NULL, cell);
+    enum cell_status status = spill_files(arena, trial, nullptr, nullptr, cell);
     if (status != CELL_OK)
         return status;
     if (trial->measures.verify && cell->machine && !verify(pipeline, cell))

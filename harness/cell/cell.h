@@ -24,7 +24,7 @@ struct cell {
     /* Only on a target with two files. The code points into this struct. */
     struct spilling scalar;
     struct wave_code code;
-    const struct machine *machine; /* NULL without assignment */
+    const struct machine *machine; /* nullptr without assignment */
     struct cycle_estimate cycles;
     uint64_t analysis_ns, strategy_ns, assign_ns;
 };

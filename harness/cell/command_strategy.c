@@ -40,7 +40,7 @@ static string_array command_words(struct arena *arena, const char *command)
     wordexp_t expanded;
     if (wordexp(buffer_bytes(&plain).data, &expanded, WRDE_NOCMD) != 0)
         return text_split(arena, command, " \t'\"`" SHELL_OPERATORS);
-    string_array words = {0};
+    string_array words = {};
     for (size_t i = 0; i < expanded.we_wordc; i++)
         array_push(arena, &words, arena_string(arena, expanded.we_wordv[i]));
     wordfree(&expanded);
@@ -61,7 +61,7 @@ static const char *find_program(struct arena *arena, const char *name)
 
 const char *command_strategy_code(struct arena *arena, const char *command, struct error *error)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct buffer digests = {.arena = &scratch};
     string_array words = command_words(&scratch, command);
     bool ok = words.count || fail(error, "exec: needs a command, as in 'exec:python3 mine.py'");
@@ -75,7 +75,7 @@ const char *command_strategy_code(struct arena *arena, const char *command, stru
         if (ok)
             buffer_puts(&digests, digest(&scratch, content));
     }
-    const char *code = ok ? digest(arena, buffer_bytes(&digests)) : NULL;
+    const char *code = ok ? digest(arena, buffer_bytes(&digests)) : nullptr;
     arena_free(&scratch);
     return code;
 }
@@ -102,7 +102,7 @@ static bool run_shell(const struct trial *trial, const struct request *request,
     if (pipe(lifeline) != 0)
         return fail(error, "cannot run the command: %s", strerror(errno));
     fcntl(lifeline[1], F_SETFD, FD_CLOEXEC);
-    const char *argv[] = {"/bin/sh", "-c", script_for(trial, request, lifeline[0]), NULL};
+    const char *argv[] = {"/bin/sh", "-c", script_for(trial, request, lifeline[0]), nullptr};
     process->argv = arena_copy(request->arena, argv, sizeof argv);
     bool ran = process_run(request->arena, process, error);
     close(lifeline[0]);
@@ -123,7 +123,7 @@ static enum cell_status run_once(const struct trial *trial, const struct request
     struct bytes errors = process->errors;
     string_array lines = text_split(
         request->arena, errors.data + errors.size - MIN(errors.size, (size_t)TAIL), "\n");
-    error_set(error, NULL, 0, "the command ended with status %d%s%s", process->status,
+    error_set(error, nullptr, 0, "the command ended with status %d%s%s", process->status,
               lines.count ? ": " : "", lines.count ? array_last(&lines) : "");
     return CELL_CRASH;
 }
@@ -133,7 +133,7 @@ enum cell_status command_strategy_attempt(const struct trial *trial, const struc
 {
     struct arena *arena = request->arena;
     struct buffer input = {.arena = arena};
-    sir_print(&input, request->function, NULL, SIR_ALL_FREQUENCIES);
+    sir_print(&input, request->function, nullptr, SIR_ALL_FREQUENCIES);
     struct process process = {.input = buffer_bytes(&input),
                               .seconds = trial_seconds(trial),
                               .megabytes = trial_megabytes(trial)};

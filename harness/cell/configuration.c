@@ -87,14 +87,14 @@ bool configuration_set(struct catalogue *catalogue, struct configuration *config
     switch (axis) {
     case AXIS_STRATEGY:
         configuration->spiller = catalogue_spiller(catalogue, text, error);
-        return configuration->spiller != NULL;
+        return configuration->spiller != nullptr;
     case AXIS_REGS:
         return set_budget(catalogue->arena, configuration, text, error);
     case AXIS_SCALAR_REGS:
         return set_scalar_budget(configuration, text, error);
     case AXIS_TARGET:
         configuration->target = catalogue_target(catalogue, text, error);
-        return configuration->target != NULL;
+        return configuration->target != nullptr;
     case AXIS_SCHEDULE:
         row = names_find(NAMES_OF(schedule_names), "schedule", text, error);
         configuration->schedule = (enum schedule)row;
@@ -183,7 +183,7 @@ static const char *measurement_text(struct arena *arena, const struct trial *tri
 static double measurement_field(const char *text, const char *field)
 {
     const char *found = strstr(text, field);
-    return found ? strtod(found + strlen(field), NULL) : 0;
+    return found ? strtod(found + strlen(field), nullptr) : 0;
 }
 
 struct stored_configuration trial_to_stored(struct arena *arena, const struct trial *trial)

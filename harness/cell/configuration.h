@@ -26,7 +26,7 @@ struct configuration {
 
 #define NO_SCALAR_FILE "scalar-regs needs a target with scalar registers, such as amd-gcn"
 
-#define MAX_SECONDS 1e6
+constexpr double MAX_SECONDS = 1e6;
 
 /* How a cell is measured. */
 struct measures {

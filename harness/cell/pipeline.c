@@ -28,7 +28,7 @@ struct pipeline {
 struct pipeline *pipeline_new(const char *name, struct bytes sir, struct bytes sidecar,
                               struct error *error)
 {
-    struct arena first = {0};
+    struct arena first = {};
     struct pipeline *pipeline = arena_new(&first, struct pipeline, 1);
     pipeline->arena = first;
     struct arena *arena = &pipeline->arena;
@@ -38,18 +38,18 @@ struct pipeline *pipeline_new(const char *name, struct bytes sir, struct bytes s
                                       &pipeline->inputs, error)))
         return pipeline;
     pipeline_free(pipeline);
-    return NULL;
+    return nullptr;
 }
 
 struct pipeline *pipeline_from_stored(const char *name, const struct stored_function *function,
                                       struct error *error)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct bytes sir,
         sidecar = {function->sidecar, function->sidecar ? strlen(function->sidecar) : 0};
     struct pipeline *pipeline = text_unpack(&scratch, function->sir, &sir, error)
                                     ? pipeline_new(name, sir, sidecar, error)
-                                    : NULL;
+                                    : nullptr;
     arena_free(&scratch);
     return pipeline;
 }
@@ -111,7 +111,7 @@ static void set_frequencies(struct pipeline *pipeline, struct stage *stage)
 static bool lower(struct pipeline *pipeline, struct stage *stage, struct error *error)
 {
     uint32_t bytes = stage->key.target->merged_bytes;
-    struct function *merged = bytes ? merge_accesses(pipeline->imported, bytes) : NULL;
+    struct function *merged = bytes ? merge_accesses(pipeline->imported, bytes) : nullptr;
     stage->owned = lower_for_target(merged ? merged : pipeline->imported, stage->key.target, error);
     function_free(merged);
     if (!stage->owned)
@@ -194,10 +194,10 @@ const struct prepared *pipeline_prepare(struct pipeline *pipeline,
     if (!(first ? lower(pipeline, stage, error) : derive(pipeline, stage, error)) ||
         !split_by_file(pipeline, stage, error)) {
         function_free(stage->owned);
-        return NULL;
+        return nullptr;
     }
     stage->prepared.analyses = analyses_new(stage->prepared.function);
-    stage->prepared.least_regs = least_assignable_regs(stage->prepared.function, NULL);
+    stage->prepared.least_regs = least_assignable_regs(stage->prepared.function, nullptr);
     array_push(&pipeline->arena, &pipeline->stages, stage);
     return &stage->prepared;
 }

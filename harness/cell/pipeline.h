@@ -36,7 +36,7 @@ struct pipeline *pipeline_new(const char *name, struct bytes sir, struct bytes s
                               struct error *error);
 struct pipeline *pipeline_from_stored(const char *name, const struct stored_function *function,
                                       struct error *error);
-void pipeline_free(struct pipeline *pipeline); /* NULL is fine */
+void pipeline_free(struct pipeline *pipeline); /* nullptr is fine */
 
 const struct function *pipeline_imported(const struct pipeline *pipeline);
 const struct inputs *pipeline_inputs(const struct pipeline *pipeline);

@@ -57,7 +57,7 @@ static void load_on_trial(void *file, int channel)
     dup2(nowhere, STDERR_FILENO);
     void *object = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     if (object)
-        check_strategy(file, dlsym(object, PLUGIN_SYMBOL), &(struct error){{0}});
+        check_strategy(file, dlsym(object, PLUGIN_SYMBOL), &(struct error){{}});
     channel_send(channel, (struct bytes){"", 0});
 }
 
@@ -131,11 +131,11 @@ static void run_isolated(void *context, int channel)
     const struct trial *trial = isolated->trial;
     const size_t phi_bytes = memory_phi_bytes(isolated->request->function);
     confine(trial);
-    struct attempt attempt = {0};
-    struct error error = {{0}};
+    struct attempt attempt = {};
+    struct error error = {{}};
     bool answered = attempt_here(&trial->configuration.spiller->choice, isolated->request,
                                  trial->measures.repeat, &attempt, &error);
-    fflush(NULL);
+    fflush(nullptr);
     const struct answer *answer = &attempt.answer;
     struct outcome outcome = {answered,
                               answer->has_lower_bound,
@@ -143,7 +143,7 @@ static void run_isolated(void *context, int channel)
                               answer->lower_bound,
                               attempt.analysis_ns,
                               attempt.strategy_ns};
-    struct arena arena = {0};
+    struct arena arena = {};
     struct buffer reply = {.arena = &arena};
     wire_put(&reply, &outcome, sizeof outcome);
     wire_put_text(&reply, error.message);
@@ -172,17 +172,17 @@ static bool read_plan(struct bytes *reply, const struct request *request, struct
 static enum cell_status read_reply(struct bytes reply, const struct request *request,
                                    struct attempt *attempt, struct error *error)
 {
-    struct outcome outcome = {0};
+    struct outcome outcome = {};
     bool whole = wire_take_into(&reply, &outcome, sizeof outcome);
     const char *message = wire_take_text(&reply);
     if (whole && !outcome.answered) {
-        error_set(error, NULL, 0, "the plugin failed: %s",
+        error_set(error, nullptr, 0, "the plugin failed: %s",
                   message && *message ? message : "it gave no reason");
         return CELL_CRASH;
     }
     if (!whole || !read_plan(&reply, request, &attempt->answer.plan) ||
         (outcome.has_lower_bound && !isfinite(outcome.lower_bound))) {
-        error_set(error, NULL, 0, "the plugin's answer is malformed");
+        error_set(error, nullptr, 0, "the plugin's answer is malformed");
         return CELL_INVALID;
     }
     attempt->answer.has_lower_bound = outcome.has_lower_bound;
@@ -209,7 +209,7 @@ enum cell_status plugin_attempt(const struct trial *trial, const struct request 
         return read_reply(reply, request, attempt, error);
     if (wall_ns() >= request->deadline)
         return trial_timed_out(trial, error);
-    error_set(error, NULL, 0, "the plugin %s; it may use %u MB",
+    error_set(error, nullptr, 0, "the plugin %s; it may use %u MB",
               describe_ending(request->arena, status), trial_megabytes(trial));
     return CELL_CRASH;
 }

@@ -117,7 +117,7 @@ static const char *remark(struct pipeline *pipeline, const struct trial *trial,
         return "the shader passes the step limit, so its frequencies are estimated";
     if (trial->measures.verify && !pipeline_profile(pipeline, SEEDS_MEASURING)->run_count)
         return "not verified: the shader passes the step limit";
-    return NULL;
+    return nullptr;
 }
 
 struct stored_cell record_cell(struct arena *arena, struct pipeline *pipeline,

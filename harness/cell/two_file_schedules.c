@@ -16,7 +16,7 @@ static struct function view_of(struct arena *arena, const struct function *f,
     struct error error;
     const uint8_t *classes = find_route(arena, f, &route, &error)
                                  ? choose_classes(arena, f, &route, target, &error)
-                                 : NULL;
+                                 : nullptr;
     if (!classes)
         abort_for_bug(&error);
     struct function view = *f;
@@ -32,7 +32,7 @@ static struct function view_of(struct arena *arena, const struct function *f,
 
 static uint32_t peak_of(const struct function *f, const struct target *target, unsigned files)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct function view = view_of(&arena, f, target, files);
     uint32_t peak = find_pressure(&arena, &view, find_liveness(&arena, &view))->peak;
     arena_free(&arena);
@@ -42,9 +42,9 @@ static uint32_t peak_of(const struct function *f, const struct target *target, u
 static struct function *schedule_files(const struct function *f, const struct target *target,
                                        unsigned files)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct function view = view_of(&arena, f, target, files);
-    struct function *scheduled = reorder(f, pressure_order(&arena, &view), NULL);
+    struct function *scheduled = reorder(f, pressure_order(&arena, &view), nullptr);
     arena_free(&arena);
     return scheduled;
 }
@@ -66,14 +66,14 @@ struct function *schedule_for_vectors(const struct function *f, const struct tar
 static double vector_cost(const struct function *f, const struct target *target,
                           const struct search_problem *problem)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
     struct wave *wave = wave_new(&arena, f, target, &error);
     double cost = INFINITY;
     if (wave) {
         const struct function *vector = wave->files[REGISTER_VECTOR];
         struct analyses *analyses = analyses_new(vector);
-        cost = judged_cost(&arena, vector, analyses, problem, &(struct answer){0});
+        cost = judged_cost(&arena, vector, analyses, problem, &(struct answer){});
         analyses_free(analyses);
     }
     wave_free(wave);

@@ -22,10 +22,10 @@ static const struct flag flags[] = {
     {"match", 0, "PATTERN", "only shaders whose name, or a part of it, matches"},
     {"exclude", 0, "PATTERN", "leave out those that match"},
     {"db", 0, "FILE", "the database (default: " DEFAULT_DATABASE ")"},
-    {"force", 0, NULL, "measure and compile again what the database has"},
+    {"force", 0, nullptr, "measure and compile again what the database has"},
     {"jobs", 'j', "N", "worker processes (default: one for each core)"},
     {"timeout", 0, "SECONDS", "the most CPU time for a shader in the driver (default: 300)"},
-    {0},
+    {},
 };
 
 static const struct study_setting defaults[] = {
@@ -43,7 +43,7 @@ static const char *family_of(const char *target)
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (strncmp(target, families[i][0], strlen(families[i][0])) == 0 && !strpbrk(target, "./"))
             return families[i][1];
-    return NULL;
+    return nullptr;
 }
 
 static enum exit_status read_study(const struct arguments *arguments, struct study *study,
@@ -124,7 +124,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     struct sweep sweep = {.arena = arguments->arena,
                           .study = &study,
                           .command = arguments->command_line,
-                          .force = flag_value(arguments, "force") != NULL,
+                          .force = flag_value(arguments, "force") != nullptr,
                           .progress = terminal_progress()};
     struct radv_survey survey;
     if (!flag_jobs(arguments, &sweep.jobs, error))

@@ -31,11 +31,11 @@ static const struct prepared *read_plans(const struct arguments *arguments,
 {
     struct arena *arena = arguments->arena;
     if (!file_read(arena, plans->path, MAX_FILE_BYTES, &plans->text, error))
-        return NULL;
+        return nullptr;
     if (read_for(arena, subject->prepared, plans, error))
         return subject->prepared;
     if (flag_value(arguments, "schedule") || flag_value(arguments, "cell"))
-        return NULL;
+        return nullptr;
     struct configuration unscheduled = subject->configuration;
     unscheduled.schedule = SCHEDULE_SOURCE;
     struct error other;
@@ -47,7 +47,7 @@ static const struct prepared *read_plans(const struct arguments *arguments,
     if (strverscmp(other.message + MIN(line_at, strlen(other.message)),
                    error->message + MIN(line_at, strlen(error->message))) > 0)
         *error = other;
-    return NULL;
+    return nullptr;
 }
 
 static void print_counts(const char *label, const struct spilling *spilling)

@@ -8,7 +8,7 @@
 
 string_array flag_values(const struct arguments *arguments, const char *name)
 {
-    string_array values = {0};
+    string_array values = {};
     for (uint32_t i = 0; i < arguments->flags.count; i++)
         if (strcmp(arguments->flags.items[i].name, name) == 0)
             array_push(arguments->arena, &values, arguments->flags.items[i].value);
@@ -18,7 +18,7 @@ string_array flag_values(const struct arguments *arguments, const char *name)
 const char *flag_value(const struct arguments *arguments, const char *name)
 {
     string_array values = flag_values(arguments, name);
-    return values.count ? array_last(&values) : NULL;
+    return values.count ? array_last(&values) : nullptr;
 }
 
 bool flag_unsigned(const struct arguments *arguments, const char *name, uint32_t least,

@@ -12,7 +12,7 @@ enum exit_status { EXIT_OK, EXIT_FAILED, EXIT_USAGE };
 struct flag {
     const char *name;
     char letter;          /* or 0 */
-    const char *argument; /* its name in the help, or NULL where the flag takes none */
+    const char *argument; /* its name in the help, or nullptr where the flag takes none */
     const char *help;
 };
 
@@ -33,14 +33,14 @@ struct command {
     const char *operands; /* for the usage line */
     uint32_t least_operands, most_operands;
     const char *summary;
-    const char *details;         /* more help, or NULL */
+    const char *details;         /* more help, or nullptr */
     const char *example;         /* without the program's name */
     const struct flag *flags[4]; /* lists, so that commands can share some */
     /* Unless it returns EXIT_OK, main prints `error`, if that has a message. */
     enum exit_status (*run)(const struct arguments *arguments, struct error *error);
 };
 
-/* The flag's last value, "" for one that takes none, or NULL where it was not given. */
+/* The flag's last value, "" for one that takes none, or nullptr where it was not given. */
 const char *flag_value(const struct arguments *arguments, const char *name);
 string_array flag_values(const struct arguments *arguments, const char *name);
 
@@ -59,7 +59,7 @@ void print_errors(string_array messages);
 enum exit_status write_output(const struct arguments *arguments, struct bytes content,
                               struct error *error);
 
-/* All commands, ending in NULL. */
+/* All commands, ending in nullptr. */
 extern const struct command *const all_commands[];
 
 #endif

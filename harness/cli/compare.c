@@ -7,10 +7,10 @@
 static const struct flag flags[] = {
     {"metric", 'm', "NAME,...",
      "the figures (traffic,spills,fills,cycles; across schedules, total_cost first)"},
-    {"summary", 0, NULL, "only the table of ratios, and the shaders left out"},
-    {"fail-on-regression", 0, NULL,
+    {"summary", 0, nullptr, "only the table of ratios, and the shaders left out"},
+    {"fail-on-regression", 0, nullptr,
      "exit with 1 if B is worse in the first figure, or loses a cell"},
-    {0},
+    {},
 };
 
 struct side_request {
@@ -46,7 +46,7 @@ static bool read_side(const struct arguments *arguments, const char *text,
     for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
         if (given.axes[axis]) {
             side->named |= BIT(axis);
-            side->filter.axes[axis] = (string_array){0};
+            side->filter.axes[axis] = (string_array){};
             array_push(arena, &side->filter.axes[axis], given.axes[axis]);
         }
     return output_spares(arguments, side->database, error);
@@ -107,7 +107,7 @@ static enum exit_status compare(const struct arguments *arguments,
     if (status != EXIT_OK || !comparison.regressions ||
         !flag_value(arguments, "fail-on-regression"))
         return status;
-    error_set(error, NULL, 0, "a regression in %u of %s", comparison.regressions,
+    error_set(error, nullptr, 0, "a regression in %u of %s", comparison.regressions,
               counted(arena, comparison.pairing.pairs.count, "configuration"));
     return EXIT_FAILED;
 }
@@ -115,7 +115,7 @@ static enum exit_status compare(const struct arguments *arguments,
 static enum exit_status run(const struct arguments *arguments, struct error *error)
 {
     struct side_request requests[SIDES];
-    id_array figures = {0};
+    id_array figures = {};
     for (uint32_t side = 0; side < SIDES; side++)
         if (!read_side(arguments, arguments->operands.items[side], &requests[side], error))
             return EXIT_USAGE;
@@ -129,7 +129,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     enum exit_status status =
         stores[AFTER] ? compare(arguments, requests, stores, figures, error) : EXIT_FAILED;
     store_close(stores[BEFORE]);
-    store_close(shared ? NULL : stores[AFTER]);
+    store_close(shared ? nullptr : stores[AFTER]);
     return status;
 }
 

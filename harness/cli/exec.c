@@ -10,8 +10,8 @@ static const struct flag flags[] = {
     {"steps", 0, "N", "stop after this many instructions (1000000)"},
     {"buffer", 0, "SET.BINDING=FILE", "take a buffer's bytes from a file; may be repeated"},
     {"save", 0, "SET.BINDING=FILE", "write a buffer's bytes to a file after the run"},
-    {"quiet", 'q', NULL, "do not list the writes"},
-    {0},
+    {"quiet", 'q', nullptr, "do not list the writes"},
+    {},
 };
 
 struct buffer_file {
@@ -127,7 +127,7 @@ static enum exit_status run_exec(const struct arguments *arguments, struct error
     if (!read_settings(arguments, &settings, error))
         return EXIT_USAGE;
     struct subject subject;
-    struct cell cell = {0};
+    struct cell cell = {};
     enum exit_status status = subject_load(arguments, &subject, error);
     if (status == EXIT_OK && (subject.strategy_given || flag_value(arguments, "regs") ||
                               flag_value(arguments, "cell"))) {

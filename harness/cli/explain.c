@@ -3,9 +3,9 @@
 #include "harness/cli/subject.h"
 
 static const struct flag explain_flags[] = {
-    {"summary", 0, NULL, "leave out the listing"},
+    {"summary", 0, nullptr, "leave out the listing"},
     {"output", 'o', "FILE", "write to a file"},
-    {0},
+    {},
 };
 
 static void explain_file(const struct explanation *explanation, const struct cell *cell,
@@ -25,7 +25,7 @@ static enum exit_status explain_subject(const struct arguments *arguments,
     struct buffer out = {.arena = arguments->arena};
     struct explanation explanation =
         explanation_new(&out, subject->pipeline, configuration, subject->prepared,
-                        arguments->operands.count ? arguments->operands.items[0] : NULL);
+                        arguments->operands.count ? arguments->operands.items[0] : nullptr);
     buffer_printf(&out, "%s: %s on %s", subject->name, configuration->spiller->choice.name,
                   configuration->target->name);
     if (configuration->regs)

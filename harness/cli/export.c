@@ -10,13 +10,13 @@
 #include <string.h>
 
 static const struct flag flags[] = {
-    {"csv", 0, NULL, "the selected cells, with the columns of the `results` view"},
-    {"shader-db", 0, NULL, "one configuration's cells, as lines for shader-db's report.py"},
-    {"lp", 0, NULL, "FILE's spilling problem at --regs, as an integer program in LP format"},
-    {"llvm", 0, NULL, "the same problem for LLVM's allocator, with wide values taken apart"},
+    {"csv", 0, nullptr, "the selected cells, with the columns of the `results` view"},
+    {"shader-db", 0, nullptr, "one configuration's cells, as lines for shader-db's report.py"},
+    {"lp", 0, nullptr, "FILE's spilling problem at --regs, as an integer program in LP format"},
+    {"llvm", 0, nullptr, "the same problem for LLVM's allocator, with wide values taken apart"},
     {"output", 'o', "FILE", "write to this file"},
     RUN_AND_SHADER_FLAGS,
-    {0},
+    {},
 };
 
 /* A million rows are written as they are read. */
@@ -45,7 +45,7 @@ static enum exit_status write_shader_db(const struct arguments *arguments,
         for (uint32_t axis = 0; axis < AXIS_COUNT; axis++)
             if (selection->varying & BIT(axis))
                 buffer_printf(&out, " --%s", axis_columns[axis].option);
-        error_set(error, NULL, 0,
+        error_set(error, nullptr, 0,
                   "shader-db's format holds one configuration, and %u are "
                   "selected; choose one with%s",
                   selection->columns.count, buffer_bytes(&out).data);
@@ -68,7 +68,7 @@ static enum exit_status write_for_solver(struct buffer *out, const struct subjec
     if (!check_feasible(subject->prepared, configuration->regs, error))
         return EXIT_FAILED;
     /* With two files it is the vector problem that the strategy's spilled scalars leave. */
-    struct cell cell = {0};
+    struct cell cell = {};
     if (subject->prepared->wave &&
         !cell_measure(out->arena, subject->pipeline, configuration, &subject->measures, &cell)) {
         *error = cell.why;
@@ -88,7 +88,8 @@ static enum exit_status write_for_llvm(struct buffer *out, const struct subject 
                                        struct error *error)
 {
     if (subject->configuration.regs > LLVM_MAX_REGS) {
-        error_set(error, NULL, 0, "LLVM's RISC-V has at most %d registers to give", LLVM_MAX_REGS);
+        error_set(error, nullptr, 0, "LLVM's RISC-V has at most %d registers to give",
+                  LLVM_MAX_REGS);
         return EXIT_USAGE;
     }
     if (!check_feasible(subject->prepared, subject->configuration.regs, error))
@@ -119,12 +120,12 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     bool csv = flag_value(arguments, "csv"), lines = flag_value(arguments, "shader-db");
     int problems = !!flag_value(arguments, "lp") + !!flag_value(arguments, "llvm");
     if (csv + lines + problems != 1)
-        error_set(error, NULL, 0, "give one of --csv, --shader-db, --lp and --llvm");
+        error_set(error, nullptr, 0, "give one of --csv, --shader-db, --lp and --llvm");
     else if (problems)
         return write_problem(arguments, error);
     else if (arguments->operands.count || flag_value(arguments, "cell") ||
              flag_value(arguments, "stage") || flag_value(arguments, "entry"))
-        error_set(error, NULL, 0,
+        error_set(error, nullptr, 0,
                   "--csv and --shader-db read a database: name it with --db, and choose shaders "
                   "with --shader");
     else

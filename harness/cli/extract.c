@@ -11,7 +11,7 @@
 static const struct flag FLAGS[] = {
     {"output", 'o', "FOLDER", "where to write NAME.spv for each module"},
     {"match", 0, "REGEX", "only the modules whose names match this extended regular expression"},
-    {0},
+    {},
 };
 
 /* An invalid module is reported and left out: it may be bytes that only look like one. */
@@ -27,8 +27,8 @@ static bool write_modules(struct arena *arena, const char *path, const char *fol
     uint32_t written = 0;
     for (uint32_t i = 0; i < found.count; i++) {
         const struct found_module *one = &found.items[i];
-        struct failure failure = {0};
-        if (regexec(wanted, one->name, 0, NULL, 0) != 0)
+        struct failure failure = {};
+        if (regexec(wanted, one->name, 0, nullptr, 0) != 0)
             continue;
         if (!module_validate(arena, one->name, one->module, &failure)) {
             if (failure.transient)
@@ -53,7 +53,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
 {
     const char *folder = flag_value(arguments, "output"), *match = flag_value(arguments, "match");
     if (!folder || !*folder) {
-        error_set(error, NULL, 0, "extract needs a folder to write to: -o FOLDER");
+        error_set(error, nullptr, 0, "extract needs a folder to write to: -o FOLDER");
         return EXIT_USAGE;
     }
     regex_t wanted;
@@ -61,7 +61,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     if (problem) {
         char cause[100];
         regerror(problem, &wanted, cause, sizeof cause);
-        error_set(error, NULL, 0, "--match '%s': %s", match, cause);
+        error_set(error, nullptr, 0, "--match '%s': %s", match, cause);
         return EXIT_USAGE;
     }
     bool done =

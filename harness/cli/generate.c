@@ -14,8 +14,8 @@ static const struct flag flags[] = {
     {"width", 0, "N", "the widest value, in words"},
     {"loop-depth", 0, "N", "the deepest nest of loops"},
     {"switch-cases", 0, "N", "the most cases of one switch"},
-    {"irreducible", 0, NULL, "include cycles with two entries"},
-    {0},
+    {"irreducible", 0, nullptr, "include cycles with two entries"},
+    {},
 };
 
 static bool read_shape(const struct arguments *arguments, uint32_t seed, struct shape *shape,
@@ -46,10 +46,10 @@ static enum exit_status write_program(const struct arguments *arguments, uint32_
     struct shape shape;
     if (!read_shape(arguments, seed, &shape, error))
         return EXIT_USAGE;
-    struct arena arena = {0};
+    struct arena arena = {};
     struct buffer text = {.arena = &arena};
     struct function *f = generate_function(seed, &shape);
-    sir_print(&text, f, NULL, SIR_ALL_FREQUENCIES);
+    sir_print(&text, f, nullptr, SIR_ALL_FREQUENCIES);
     function_free(f);
     enum exit_status status = EXIT_OK;
     if (!folder)
@@ -69,12 +69,12 @@ static enum exit_status generate(const struct arguments *arguments, struct error
         !flag_unsigned(arguments, "count", 1, 1000000, &count, error))
         return EXIT_USAGE;
     if (count && !output) {
-        error_set(error, NULL, 0, "--count needs a folder: add -o FOLDER");
+        error_set(error, nullptr, 0, "--count needs a folder: add -o FOLDER");
         return EXIT_USAGE;
     }
     enum exit_status status = EXIT_OK;
     for (uint32_t at = 0; at < MAX(count, 1U) && status == EXIT_OK; at++)
-        status = write_program(arguments, seed + at, count ? output : NULL, error);
+        status = write_program(arguments, seed + at, count ? output : nullptr, error);
     return status;
 }
 

@@ -2,7 +2,7 @@
 
 static const struct flag import_flags[] = {
     {"output", 'o', "FILE", "write to a file"},
-    {0},
+    {},
 };
 
 static enum exit_status import(const struct arguments *arguments, struct error *error)
@@ -11,7 +11,7 @@ static enum exit_status import(const struct arguments *arguments, struct error *
     enum exit_status status = subject_load(arguments, &subject, error);
     if (status == EXIT_OK) {
         struct buffer out = {.arena = arguments->arena};
-        sir_print(&out, whole_function(subject.prepared), NULL, SIR_ALL_FREQUENCIES);
+        sir_print(&out, whole_function(subject.prepared), nullptr, SIR_ALL_FREQUENCIES);
         status = write_output(arguments, buffer_bytes(&out), error);
     }
     subject_free(&subject);

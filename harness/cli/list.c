@@ -5,7 +5,7 @@
 
 static const struct flag list_flags[] = {
     {"plugin", 0, "FILE.so", "also list this plugin's strategy"},
-    {0},
+    {},
 };
 
 static void list_option(struct arena *arena, const struct strategy_option *option)
@@ -42,17 +42,15 @@ static void list_targets(struct catalogue *catalogue)
     }
 }
 
-static void list_metrics(struct catalogue *catalogue)
+static void list_metrics(struct catalogue *)
 {
-    (void)catalogue;
     for (const struct metric_column *column = metric_columns;
          column < metric_columns + METRIC_COUNT; column++)
         printf("%-16s %s (%s)\n", column->name, column->meaning, column->unit);
 }
 
-static void list_opcodes(struct catalogue *catalogue)
+static void list_opcodes(struct catalogue *)
 {
-    (void)catalogue;
     for (const struct opcode_info *info = opcode_table; info < opcode_table + OPCODE_COUNT; info++)
         printf("%-16s %-9s %s\n", info->name, opcode_class_names[info->opcode_class],
                info->meaning);
@@ -60,7 +58,7 @@ static void list_opcodes(struct catalogue *catalogue)
 
 static void list_shaders(struct catalogue *catalogue)
 {
-    input_array inputs = inputs_find(catalogue->arena, (string_array){0});
+    input_array inputs = inputs_find(catalogue->arena, (string_array){});
     for (uint32_t i = 0; i < inputs.count; i++)
         puts(inputs.items[i].name);
 }

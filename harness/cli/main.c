@@ -14,11 +14,11 @@ typedef ARRAY(struct flag) flag_array;
 
 static flag_array flags_of(struct arena *arena, const struct command *command)
 {
-    flag_array flags = {0};
+    flag_array flags = {};
     for (size_t list = 0; list < COUNT_OF(command->flags); list++)
         for (const struct flag *flag = command->flags[list]; flag && flag->name; flag++)
             array_push(arena, &flags, *flag);
-    array_push(arena, &flags, (struct flag){"help", 'h', NULL, "print this help"});
+    array_push(arena, &flags, (struct flag){"help", 'h', nullptr, "print this help"});
     return flags;
 }
 
@@ -54,7 +54,7 @@ static const struct flag *flag_with_code(const flag_array *flags, int code)
     for (uint32_t i = 0; code && i < flags->count; i++)
         if (code == FIRST_FLAG_CODE + (int)i || code == flags->items[i].letter)
             return &flags->items[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool refuse_flag(struct arena *arena, const flag_array *flags, const char *word,
@@ -84,11 +84,11 @@ static bool parse_flags(struct arguments *arguments, int argc, char **argv, stru
     for (uint32_t i = 0; i < flags.count; i++) {
         const struct flag *flag = &flags.items[i];
         options[i] = (struct option){flag->name, flag->argument ? required_argument : no_argument,
-                                     NULL, FIRST_FLAG_CODE + (int)i};
+                                     nullptr, FIRST_FLAG_CODE + (int)i};
         if (flag->letter)
             buffer_printf(&letters, "%c%s", flag->letter, flag->argument ? ":" : "");
     }
-    for (int code; (code = getopt_long(argc, argv, letters.data, options, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, letters.data, options, nullptr)) != -1;) {
         const struct flag *flag = flag_with_code(&flags, code);
         if (code == 1)
             array_push(arena, &arguments->operands, optarg);
@@ -106,12 +106,12 @@ static bool parse_flags(struct arguments *arguments, int argc, char **argv, stru
 static const struct command *find_command(struct arena *arena, const char *name,
                                           struct error *error)
 {
-    string_array names = {0};
+    string_array names = {};
     for (const struct command *const *row = all_commands; *row; row++)
         array_push(arena, &names, (*row)->name);
     uint32_t row = names_find((struct names){names.items, names.count, sizeof *names.items},
                               "command", name, error);
-    return row == NONE ? NULL : all_commands[row];
+    return row == NONE ? nullptr : all_commands[row];
 }
 
 static enum exit_status run_command_line(struct arguments *arguments, int argc, char **argv,
@@ -147,7 +147,7 @@ static enum exit_status run_command_line(struct arguments *arguments, int argc, 
     }
     uint32_t count = arguments->operands.count;
     if (count < command->least_operands || count > command->most_operands) {
-        error_set(error, NULL, 0, "usage: spillbench %s [OPTION]... %s", command->name,
+        error_set(error, nullptr, 0, "usage: spillbench %s [OPTION]... %s", command->name,
                   command->operands);
         return EXIT_USAGE;
     }
@@ -157,9 +157,9 @@ static enum exit_status run_command_line(struct arguments *arguments, int argc, 
 int main(int argc, char **argv)
 {
     keep_freed_memory();
-    struct arena arena = {0};
+    struct arena arena = {};
     struct arguments arguments = {.arena = &arena};
-    struct error error = {{0}};
+    struct error error = {{}};
     enum exit_status status = run_command_line(&arguments, argc, argv, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_OK) {
         error_set(&error, "standard output", 0, "%s", strerror(errno));

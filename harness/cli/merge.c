@@ -6,7 +6,7 @@
 /* The sources that can be merged. The others are reported. */
 static string_array readable_sources(const struct arguments *arguments, bool *all)
 {
-    string_array sources = {0};
+    string_array sources = {};
     for (uint32_t i = 1; i < arguments->operands.count; i++) {
         const char *path = arguments->operands.items[i];
         struct error error;
@@ -15,7 +15,7 @@ static string_array readable_sources(const struct arguments *arguments, bool *al
             print_error(&error);
         else if (!same_file(path, arguments->operands.items[0]))
             array_push(arguments->arena, &sources, path);
-        *all &= store != NULL;
+        *all &= store != nullptr;
         store_close(store);
     }
     return sources;
@@ -24,7 +24,7 @@ static string_array readable_sources(const struct arguments *arguments, bool *al
 static enum exit_status run(const struct arguments *arguments, struct error *error)
 {
     bool all = true;
-    string_array sources = readable_sources(arguments, &all), gaps = {0};
+    string_array sources = readable_sources(arguments, &all), gaps = {};
     if (!all && !sources.count)
         return EXIT_FAILED;
     const char *path = arguments->operands.items[0];

@@ -6,9 +6,9 @@ extern const struct command run_command;
 
 static const struct flag flags[] = {
     {"db", 0, "FILE", "the database (default: " DEFAULT_DATABASE ")"},
-    {"force", 0, NULL, "measure again what the database has"},
+    {"force", 0, nullptr, "measure again what the database has"},
     {"repeat", 0, "N", "store the least CPU time of N runs"},
-    {0},
+    {},
 };
 
 static const struct given_flag defaults[] = {

@@ -7,9 +7,9 @@
 
 static const struct flag flags[] = {
     {"output", 'o', "FILE", "the image: .svg, .png or .pdf (KIND.svg)"},
-    {"keep", 0, NULL, "also write the gnuplot script, with its data, beside it as .gp"},
-    {"bare", 0, NULL, "leave out the title, for a figure with a caption"},
-    {0},
+    {"keep", 0, nullptr, "also write the gnuplot script, with its data, beside it as .gp"},
+    {"bare", 0, nullptr, "leave out the title, for a figure with a caption"},
+    {},
 };
 
 static const struct plot_kind *find_plot(const struct arguments *arguments, struct error *error)
@@ -22,7 +22,7 @@ static const struct plot_kind *find_plot(const struct arguments *arguments, stru
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         names[i] = kinds[i]->name;
     uint32_t found = names_find(NAMES_OF(names), "plot", arguments->operands.items[0], error);
-    return found == NONE ? NULL : kinds[found];
+    return found == NONE ? nullptr : kinds[found];
 }
 
 static uint32_t image_format_of(const char *path)
@@ -54,7 +54,7 @@ static enum exit_status answer(const struct arguments *arguments, const struct q
     document_note(&caption, "%s: %s (%s).", path, chart.title, chart.subtitle);
     add_origin(&caption, question->selection);
     add_time_limits(&caption, question->selection);
-    document_write(&caption, FORMAT_TEXT, &out, NULL);
+    document_write(&caption, FORMAT_TEXT, &out, nullptr);
     fputs(out.data, stdout);
     return EXIT_OK;
 }

@@ -7,16 +7,16 @@
 
 static const struct flag reduce_flags[] = {
     {"against", 0, "S", "keep it costing more than this strategy, in place of failing"},
-    {"lower-regs", 0, NULL, "let k fall too, which leaves a smaller function"},
+    {"lower-regs", 0, nullptr, "let k fall too, which leaves a smaller function"},
     {"output", 'o', "FILE", "write to a file"},
-    {0},
+    {},
 };
 
 static enum exit_status reduce_subject(const struct arguments *arguments, struct subject *subject,
                                        struct error *error)
 {
     struct reduction reduction = {{subject->configuration, subject->measures},
-                                  .lower_regs = flag_value(arguments, "lower-regs") != NULL};
+                                  .lower_regs = flag_value(arguments, "lower-regs") != nullptr};
     const char *against = flag_value(arguments, "against");
     if (against)
         reduction.rival = catalogue_spiller(&subject->catalogue, against, error);

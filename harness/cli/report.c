@@ -3,8 +3,8 @@
 #include "results/page/page.h"
 
 static const struct flag flags[] = {
-    {"html", 0, NULL, "write one self-contained page with tables, plots and curves"},
-    {0},
+    {"html", 0, nullptr, "write one self-contained page with tables, plots and curves"},
+    {},
 };
 
 static enum exit_status answer(const struct arguments *arguments, const struct question *question,

@@ -16,21 +16,21 @@
 const struct flag selection_flags[] = {
     {"db", 0, "FILE", "the database (" DEFAULT_DATABASE ")"},
     RUN_AND_SHADER_FLAGS,
-    AXES(AXIS_FLAG){0},
+    AXES(AXIS_FLAG){},
 };
 
 const struct flag question_flags[] = {
     {"metric", 'm', "NAME", "the figure to compare by (traffic; across schedules, total_cost)"},
     {"across", 0, "AXIS", "compare along this axis too, such as schedule or remat"},
     {"baseline", 0, "S[@AXIS=V]", "give ratios to this strategy, in place of the best"},
-    {0},
+    {},
 };
 
 const struct flag document_flags[] = {
     {"format", 'f', "FORMAT", "text, markdown, csv, latex or html (by the output's ending)"},
     {"output", 'o', "FILE", "write to this file"},
-    {"bare", 0, NULL, "write the tables alone, and the notes to standard error"},
-    {0},
+    {"bare", 0, nullptr, "write the tables alone, and the notes to standard error"},
+    {},
 };
 
 bool same_file(const char *a, const char *b)
@@ -63,7 +63,7 @@ const char *canonical_strategy(struct arena *arena, const char *text)
 
 string_array listed_values(const struct arguments *arguments, const char *flag)
 {
-    string_array given = flag_values(arguments, flag), values = {0};
+    string_array given = flag_values(arguments, flag), values = {};
     for (uint32_t i = 0; i < given.count; i++) {
         string_array parts = text_split(arguments->arena, given.items[i], ",");
         for (uint32_t j = 0; j < parts.count; j++)
@@ -182,7 +182,7 @@ bool check_question_flags(const struct arguments *arguments, bool takes_metric, 
 {
     const char *useless = !takes_metric && flag_value(arguments, "metric")       ? "metric"
                           : !takes_baseline && flag_value(arguments, "baseline") ? "baseline"
-                                                                                 : NULL;
+                                                                                 : nullptr;
     return !useless || fail(error, "`%s %s` takes no --%s", arguments->command->name,
                             arguments->operands.items[0], useless);
 }

@@ -8,8 +8,8 @@
 /* clang-format off */
 #define RUN_AND_SHADER_FLAGS \
     {"run", 0, "N", "this run's cells, in place of the latest run's"}, \
-    {"all", 0, NULL, "the latest cell of each shader and configuration, from any run"}, \
-    {"mix-versions", 0, NULL, "allow cells from different versions of the code"}, \
+    {"all", 0, nullptr, "the latest cell of each shader and configuration, from any run"}, \
+    {"mix-versions", 0, nullptr, "allow cells from different versions of the code"}, \
     {"shader", 0, "PATTERN", "only shaders with this name, part of a name or shell pattern"}, \
     {"exclude-shader", 0, "PATTERN", "leave out those that match"}, \
     {"application", 0, "LIST", "only these applications, with commas between them"}, \
@@ -36,7 +36,7 @@ string_array listed_values(const struct arguments *arguments, const char *flag);
 
 bool read_filter(const struct arguments *arguments, struct filter *filter, struct error *error);
 
-/* NAME@AXIS=VALUE,... taken apart. What is not given is "", NULL or 0. */
+/* NAME@AXIS=VALUE,... taken apart. What is not given is "", nullptr or 0. */
 struct designation {
     const char *name;
     const char *axes[AXIS_COUNT];

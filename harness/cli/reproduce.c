@@ -8,7 +8,7 @@
 static const struct flag reproduce_flags[] = {
     {"plugin", 0, "FILE.so", "load a plugin that the study used"},
     {"strategy", 's', "exec:COMMAND", "allow a command that the study used to run"},
-    {0},
+    {},
 };
 
 static bool print_reproduction(const struct reproduction *r, struct error *error)

@@ -13,14 +13,14 @@ enum { MAX_EXPERIMENT_BYTES = 16 << 20, MAX_SHARDS = 100000 };
 static const struct flag run_flags[] = {
     {"db", 0, "FILE", "the database (default: " DEFAULT_DATABASE ")"},
     {"experiment", 'e', "FILE.ini", "take settings from a file; flags and paths replace its own"},
-    {"dry-run", 0, NULL, "import, count the cells and store nothing"},
-    {"check-settings", 0, NULL, "only check the flags and the experiment file"},
-    {"force", 0, NULL, "import and measure again what the database has"},
+    {"dry-run", 0, nullptr, "import, count the cells and store nothing"},
+    {"check-settings", 0, nullptr, "only check the flags and the experiment file"},
+    {"force", 0, nullptr, "import and measure again what the database has"},
     {"shard", 0, "I/N", "run the I-th of N parts, from 1, for `merge`"},
-    {"no-execute", 0, NULL, "do not run the shaders: no executed_spills and executed_fills"},
+    {"no-execute", 0, nullptr, "do not run the shaders: no executed_spills and executed_fills"},
     {"curves", 0, "peaks|full", "keep the peaks of 256 stretches (default), or every point"},
     {"repeat", 0, "N", "store the least CPU time of N runs"},
-    {0},
+    {},
 };
 
 static const struct flag filter_flags[] = {
@@ -33,7 +33,7 @@ static const struct flag filter_flags[] = {
     {"max-pressure", 0, "N", "only shaders with at most this pressure, as imported"},
     {"sample", 0, "N", "only a random N of the rest"},
     {"seed", 0, "N", "the sample's seed (default: 1)"},
-    {0},
+    {},
 };
 
 static bool flag_shard(const struct arguments *arguments, struct sweep *sweep, struct error *error)
@@ -59,7 +59,7 @@ static enum exit_status read_study(const struct arguments *arguments, struct stu
     const char *path = flag_value(arguments, "experiment");
     struct bytes text;
     if (flag_values(arguments, "experiment").count > 1) {
-        error_set(error, NULL, 0, "a run takes one --experiment");
+        error_set(error, nullptr, 0, "a run takes one --experiment");
         return EXIT_USAGE;
     }
     if (path && !(file_read(arena, path, MAX_EXPERIMENT_BYTES, &text, error) &&
@@ -96,7 +96,7 @@ static bool print_outcome(const struct sweep *sweep, const struct sweep_outcome 
 
 static bool check_outcome(const struct sweep_outcome *outcome, struct error *error)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct buffer text = {.arena = &scratch};
     if (outcome->failed_imports)
         buffer_printf(&text, "; %u input%s failed to import", outcome->failed_imports,
@@ -120,8 +120,8 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     struct sweep sweep = {.arena = arguments->arena,
                           .study = &study,
                           .command = arguments->command_line,
-                          .force = flag_value(arguments, "force") != NULL,
-                          .dry_run = flag_value(arguments, "dry-run") != NULL,
+                          .force = flag_value(arguments, "force") != nullptr,
+                          .dry_run = flag_value(arguments, "dry-run") != nullptr,
                           .progress = terminal_progress()};
     if (!flag_jobs(arguments, &sweep.jobs, error) || !flag_shard(arguments, &sweep, error))
         return EXIT_USAGE;

@@ -1,9 +1,9 @@
 #include "harness/cli/subject.h"
 
 static const struct flag spill_flags[] = {
-    {"assigned", 0, NULL, "print the code with its registers, slots and moves"},
+    {"assigned", 0, nullptr, "print the code with its registers, slots and moves"},
     {"output", 'o', "FILE", "write to a file"},
-    {0},
+    {},
 };
 
 /* A refused plan is printed too, as the message's line numbers are its own. */
@@ -17,7 +17,7 @@ static bool is_printable(const struct spilling *spilling, const struct function 
     return spilling->planned;
 }
 
-/* `machine` is NULL for the plan alone. */
+/* `machine` is nullptr for the plan alone. */
 static void print_file(struct buffer *out, const struct spilling *spilling,
                        const struct function *f, const struct machine *machine)
 {
@@ -39,11 +39,11 @@ static enum exit_status print_plan(const struct arguments *arguments, struct sub
     if (!cell.prepared)
         return status;
     struct buffer out = {.arena = arguments->arena};
-    print_file(&out, &cell.vector, cell.prepared->function, assigned ? cell.machine : NULL);
+    print_file(&out, &cell.vector, cell.prepared->function, assigned ? cell.machine : nullptr);
     /* The scalars follow, unless the vectors' failure is all that there is to show. */
     if (cell.prepared->wave && (out.size || !cell.code.machines[REGISTER_SCALAR]))
         print_file(&out, &cell.scalar, cell.prepared->wave->files[REGISTER_SCALAR],
-                   assigned ? cell.code.machines[REGISTER_SCALAR] : NULL);
+                   assigned ? cell.code.machines[REGISTER_SCALAR] : nullptr);
     if (!out.size)
         return status;
     enum exit_status written = write_output(arguments, buffer_bytes(&out), error);

@@ -16,9 +16,9 @@ const struct flag configuration_flags[] = {
     {"include", 'I', "FOLDER", "search a folder for #include"},
     {"constant", 0, "ID=VALUE", "set a specialization constant"},
     {"plugin", 0, "FILE.so", "load a strategy from a shared object"},
-    {"no-assign", 0, NULL, "do not assign registers: no moves, regs_used and stack_bytes"},
+    {"no-assign", 0, nullptr, "do not assign registers: no moves, regs_used and stack_bytes"},
     {"verify", 0, "exec", "run the allocated code, and compare what it writes with its input"},
-    {0},
+    {},
 };
 
 const struct flag subject_flags[] = {
@@ -28,7 +28,7 @@ const struct flag subject_flags[] = {
     {"db", 0, "FILE", "the database of --cell (default: " DEFAULT_DATABASE ")"},
     {TIMEOUT_FLAG},
     {MEMORY_FLAG},
-    {0},
+    {},
 };
 
 static bool load_file(const struct arguments *arguments, struct study *study,
@@ -41,12 +41,12 @@ static bool load_file(const struct arguments *arguments, struct study *study,
         return false;
     /* Through its text, as in a sweep. */
     struct buffer text = {.arena = arena};
-    sir_print(&text, shader.function, NULL, SIR_GIVEN_FREQUENCIES);
+    sir_print(&text, shader.function, nullptr, SIR_GIVEN_FREQUENCIES);
     function_free(shader.function);
     subject->name = shader.name;
     subject->pipeline = pipeline_new(shader.name, buffer_bytes(&text), shader.sidecar, error);
     subject->configuration = configuration_default(&study->catalogue);
-    return subject->pipeline != NULL;
+    return subject->pipeline != nullptr;
 }
 
 static bool load_cell(const struct arguments *arguments, row_id id, struct study *study,
@@ -65,7 +65,7 @@ static bool load_cell(const struct arguments *arguments, row_id id, struct study
         result.configuration.axes[AXIS_STRATEGY] = study->axes[AXIS_STRATEGY].items[0].value;
         result.configuration.outside = false;
     }
-    struct trial trial = {0};
+    struct trial trial = {};
     if (!trial_from_stored(&study->catalogue, &result.configuration, &trial, error))
         return false;
     subject->name = result.shader.name;
@@ -76,7 +76,7 @@ static bool load_cell(const struct arguments *arguments, row_id id, struct study
     subject->measures.verify =
         subject->measures.assign && (subject->measures.verify || trial.measures.verify);
     subject->pipeline = pipeline_from_stored(subject->name, &function, error);
-    return subject->pipeline != NULL;
+    return subject->pipeline != nullptr;
 }
 
 static bool check_usage(const struct arguments *arguments, const struct study *study, bool has_cell,
@@ -112,7 +112,7 @@ static bool apply_axes(struct study *study, struct configuration *configuration,
 enum exit_status subject_load(const struct arguments *arguments, struct subject *subject,
                               struct error *error)
 {
-    *subject = (struct subject){0};
+    *subject = (struct subject){};
     struct study study;
     setting_array settings = settings_from_flags(arguments);
     if (!study_read(arguments->arena, &settings, &study, error))
@@ -120,10 +120,10 @@ enum exit_status subject_load(const struct arguments *arguments, struct subject 
     const char *cell = flag_value(arguments, "cell");
     uint64_t id = 0;
     if (cell && !parse_unsigned(cell, 1, INT64_MAX, &id)) {
-        error_set(error, NULL, 0, "--cell takes an id from the view `results`, not '%s'", cell);
+        error_set(error, nullptr, 0, "--cell takes an id from the view `results`, not '%s'", cell);
         return EXIT_USAGE;
     }
-    if (!check_usage(arguments, &study, cell != NULL, error))
+    if (!check_usage(arguments, &study, cell != nullptr, error))
         return EXIT_USAGE;
     subject->measures = study.measures;
     subject->strategy_given = study.axes[AXIS_STRATEGY].count > 0;
@@ -143,7 +143,7 @@ enum exit_status subject_load(const struct arguments *arguments, struct subject 
 void subject_free(struct subject *subject)
 {
     pipeline_free(subject->pipeline);
-    subject->pipeline = NULL;
+    subject->pipeline = nullptr;
 }
 
 bool subject_has_regs(const struct subject *subject, struct error *error)
@@ -154,7 +154,7 @@ bool subject_has_regs(const struct subject *subject, struct error *error)
 enum exit_status subject_measure(const struct arguments *arguments, const struct subject *subject,
                                  struct cell *cell, struct error *error)
 {
-    *cell = (struct cell){0};
+    *cell = (struct cell){};
     if (!subject_has_regs(subject, error))
         return EXIT_USAGE;
     if (cell_measure(arguments->arena, subject->pipeline, &subject->configuration,

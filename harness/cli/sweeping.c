@@ -14,12 +14,12 @@ const struct flag worker_flags[] = {
     {"jobs", 'j', "N", "worker processes (default: one for each core)"},
     {TIMEOUT_FLAG},
     {MEMORY_FLAG},
-    {0},
+    {},
 };
 
 setting_array settings_from_flags(const struct arguments *arguments)
 {
-    setting_array settings = {0};
+    setting_array settings = {};
     for (uint32_t i = 0; i < arguments->flags.count; i++) {
         const struct given_flag *flag = &arguments->flags.items[i];
         struct study_setting setting = {.name = flag->name, .value = flag->value};
@@ -55,5 +55,5 @@ static void show_progress(const struct progress *progress)
 
 struct progress terminal_progress(void)
 {
-    return (struct progress){.show = isatty(STDERR_FILENO) ? show_progress : NULL};
+    return (struct progress){.show = isatty(STDERR_FILENO) ? show_progress : nullptr};
 }

@@ -10,7 +10,7 @@ static const struct table_kind *find_table(const char *name, struct error *error
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         names[i] = kinds[i]->name;
     uint32_t found = names_find(NAMES_OF(names), "table", name, error);
-    return found == NONE ? NULL : kinds[found];
+    return found == NONE ? nullptr : kinds[found];
 }
 
 static enum exit_status answer(const struct arguments *arguments, const struct question *question,

@@ -44,7 +44,7 @@ static void charge(struct ledger *ledger, value_id value, instruction_id at, uin
     const struct prices *prices = &ledger->explanation->configuration->target->prices;
     const double price[] = {prices->store, prices->load, remat_price(f, prices, value),
                             prices->store + prices->load};
-    struct account *accounts[2] = {&ledger->values[value], NULL};
+    struct account *accounts[2] = {&ledger->values[value], nullptr};
     accounts[0]->id = value;
     if (ledger->located[at] != NONE) {
         const char *place = source_place(ledger->explanation, ledger->located[at]);

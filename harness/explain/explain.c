@@ -8,7 +8,7 @@
 
 static string_array read_lines(struct arena *arena, const char *path)
 {
-    string_array lines = {0};
+    string_array lines = {};
     struct bytes text;
     struct error unused;
     /* A binary module has no lines to quote. */
@@ -144,13 +144,13 @@ void explain_assumptions(const struct explanation *explanation)
 static id_array budgets_to_show(struct arena *arena, const struct target *target, uint32_t enough)
 {
     static const uint32_t usual[] = {DEFAULT_BUDGETS};
-    id_array all = target_budgets(arena, target), shown = {0};
+    id_array all = target_budgets(arena, target), shown = {};
     uint32_t first_step = all.count ? all.items[0] : NONE;
     for (size_t n = 0; n < COUNT_OF(usual) && usual[n] < first_step; n++)
         array_push(arena, &all, usual[n]);
     if (enough <= target->registers.budget)
         array_push(arena, &all, enough);
-    key_heap rising = {0};
+    key_heap rising = {};
     for_each_id (regs, all)
         heap_push(arena, &rising, regs);
     while (rising.count) {
@@ -166,7 +166,7 @@ static id_array budgets_to_show(struct arena *arena, const struct target *target
 static uint32_t explain_scalar_budget(const struct explanation *explanation,
                                       const struct measures *measures)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct configuration configuration = *explanation->configuration;
     configuration.regs = configuration.target->registers.budget;
     struct cell cell;
@@ -196,7 +196,7 @@ bool explain_budgets(const struct explanation *explanation, const struct measure
     buffer_printf(out, "%5s %12s %6s %12s  %s\n", "k", "traffic", "waves", "cycles",
                   "waves limited by");
     for_each_id (regs, budgets) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct cell cell;
         configuration.regs = regs;
         if (cell_measure(&arena, explanation->pipeline, &configuration, measures, &cell))

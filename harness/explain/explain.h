@@ -19,7 +19,7 @@ struct explanation {
     string_array source_lines;
 };
 
-/* `source_path` may be NULL. */
+/* `source_path` may be nullptr. */
 struct explanation explanation_new(struct buffer *out, struct pipeline *pipeline,
                                    const struct configuration *configuration,
                                    const struct prepared *prepared, const char *source_path);

@@ -19,7 +19,7 @@ static bool refuse_at(const struct check *check, instruction_id i, uint32_t edit
 }
 
 #define refuse(check, i, edit, ...) \
-    (error_set(error, NULL, 0, __VA_ARGS__), refuse_at(check, i, edit, error))
+    (error_set(error, nullptr, 0, __VA_ARGS__), refuse_at(check, i, edit, error))
 
 static bool check_form(const struct check *check, struct error *error)
 {
@@ -121,12 +121,12 @@ static bool refuse_pressure(const struct walk *w, instruction_id i, uint32_t edi
                             struct error *error)
 {
     const struct function *f = w->check->function;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct buffer held = {.arena = &scratch};
     for (value_id value = 0; value < f->value_count && held.size < 400; value++)
         if (w->held_in[value] == f->instructions[i].block)
             buffer_printf(&held, "%s%%%s", held.size ? ", " : "", value_name(f, value));
-    error_set(error, NULL, 0, "the pressure is %u with k = %u; in registers: %s%s", w->words,
+    error_set(error, nullptr, 0, "the pressure is %u with k = %u; in registers: %s%s", w->words,
               w->check->regs, buffer_bytes(&held).data, held.size < 400 ? "" : ", ...");
     arena_free(&scratch);
     return refuse_at(w->check, i, edit, error);
@@ -223,7 +223,7 @@ bool check_plan(struct arena *arena, const struct check *check, struct residency
     if (!check_form(check, error) ||
         !check_edits_are_live(check, arena_ids(arena, f->value_count), error))
         return false;
-    if (!follow_reads(arena, f, check->plan, IN_MEMORY, NULL, &unprovided))
+    if (!follow_reads(arena, f, check->plan, IN_MEMORY, nullptr, &unprovided))
         return refuse_read(check, unprovided, IN_MEMORY, error);
     return find_residency(arena, check, residency, error);
 }

@@ -74,8 +74,8 @@ static void hoist_fills(struct arena *arena, struct file *file)
         if (at < edit.before)
             file->issued_before[e] = at;
     }
-    file->early_fills =
-        id_lists_group(arena, f->instruction_count, file->issued_before, NULL, plan->edits.count);
+    file->early_fills = id_lists_group(arena, f->instruction_count, file->issued_before, nullptr,
+                                       plan->edits.count);
 }
 
 static enum opcode_class class_at(const struct function *f, instruction_id i)
@@ -223,14 +223,14 @@ struct cycle_estimate estimate_cycles(const struct allocation *allocation,
                                       const struct machine *machine, const struct target *target)
 {
     const struct function *f = allocation->function;
-    struct arena arena = {0};
+    struct arena arena = {};
     struct scoreboard board = {.target = target};
     struct file file = file_new(&arena, &board, allocation, machine);
     for_each_block (b, f) {
         double start = board.now;
         board.frequency = f->blocks[b].frequency;
         for_each_non_phi (i, f, b) {
-            struct needs needs = {0};
+            struct needs needs = {};
             prepare(&file, i, &needs);
             deliver(&file, i, issue_instruction(&file, i, class_at(f, i), needs));
         }
@@ -242,7 +242,7 @@ struct cycle_estimate estimate_cycles(const struct allocation *allocation,
 
 static void issue_parts(struct file *files, const struct wave_instruction *each)
 {
-    struct needs needs[REGISTER_CLASS_COUNT] = {{0}};
+    struct needs needs[REGISTER_CLASS_COUNT] = {{}};
     for (enum register_class file = 0; file < REGISTER_CLASS_COUNT; file++)
         if (each->in[file] != NONE)
             prepare(&files[file], each->in[file], &needs[file]);
@@ -262,7 +262,7 @@ struct cycle_estimate estimate_wave_cycles(const struct wave_code *code,
                                            const struct target *target)
 {
     const struct wave *wave = code->wave;
-    struct arena arena = {0};
+    struct arena arena = {};
     struct scoreboard board = {.target = target};
     struct file files[REGISTER_CLASS_COUNT];
     for (enum register_class file = 0; file < REGISTER_CLASS_COUNT; file++)

@@ -12,7 +12,7 @@ struct cycle_estimate {
     struct occupancy occupancy;
 };
 
-/* `machine` is NULL without assignment: then waves follow from the plan's peak pressure, and no
+/* `machine` is nullptr without assignment: then waves follow from the plan's peak pressure, and no
  * moves are paid for. */
 struct cycle_estimate estimate_cycles(const struct allocation *allocation,
                                       const struct machine *machine, const struct target *target);

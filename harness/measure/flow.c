@@ -115,7 +115,7 @@ static bool follow_all(struct follower *w, struct read *unprovided)
 {
     uint32_t values = w->f->value_count, count = w->reads.count;
     const uint32_t *by_value =
-        id_lists_group(&w->scratch, values, w->read_values.items, NULL, count).items;
+        id_lists_group(&w->scratch, values, w->read_values.items, nullptr, count).items;
     struct id_lists providers =
         id_lists_group(&w->scratch, values, w->providers.values.items, w->providers.blocks.items,
                        w->providers.values.count);

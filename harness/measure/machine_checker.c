@@ -50,8 +50,8 @@ static bool refuse_demand(struct checker *checker, struct demand demand, const c
 }
 
 /* Cold and apart, so that the functions that run for every word stay small. */
-__attribute__((cold, noinline)) static bool refuse_rival(struct checker *checker, uint32_t location,
-                                                         value_id rival, const char *fate)
+[[gnu::cold, gnu::noinline]] static bool refuse_rival(struct checker *checker, uint32_t location,
+                                                      value_id rival, const char *fate)
 {
     return refuse_demand(
         checker, checker->demand[location],
@@ -184,7 +184,7 @@ static bool follow_demands(struct checker *checker)
     for (uint32_t n = f->block_count; n-- > 0;)
         if (!settle(checker, f->order[n], &grew))
             return false;
-    id_array grown = {0};
+    id_array grown = {};
     for (uint32_t n = f->block_count; n-- > 0;)
         array_push(&checker->arena, &grown, f->order[n]);
     while (grown.count) {
@@ -206,7 +206,7 @@ static bool check_place(struct checker *checker, value_id value, uint32_t first,
 {
     const struct function *f = checker->f;
     uint32_t width = *fixed == NONE ? width_of(f, value) : data_words(f, value);
-    const char *fault = NULL;
+    const char *fault = nullptr;
     if ((uint64_t)first + width > checker->machine->regs_used)
         fault = "past the registers in use";
     else if (*fixed != NONE && first != *fixed)
@@ -246,7 +246,7 @@ static bool check_instruction(struct checker *checker, instruction_id i)
 static bool check_plan_step(struct checker *checker, const struct step *step, uint32_t e)
 {
     const struct edit *edit =
-        e < checker->plan->edits.count ? &checker->plan->edits.items[e] : NULL;
+        e < checker->plan->edits.count ? &checker->plan->edits.items[e] : nullptr;
     if (!edit || edit->before != checker->at || edit->kind != step->kind ||
         step->words != data_words(checker->f, edit->value) ||
         (step->kind == STEP_REMAT && step->from != edit->value))

@@ -8,7 +8,7 @@
 struct wave_code {
     const struct wave *wave;
     const struct allocation *allocations[REGISTER_CLASS_COUNT];
-    const struct machine *machines[REGISTER_CLASS_COUNT]; /* NULL without assignment */
+    const struct machine *machines[REGISTER_CLASS_COUNT]; /* nullptr without assignment */
     uint32_t lanes;
     uint32_t lane_regs; /* the vector registers whose lanes are the scalars' stack */
 };

@@ -27,7 +27,7 @@ enum llvm_status { LLVM_OK, LLVM_TIMEOUT, LLVM_FAILED };
 enum llvm_status llvm_allocate(const struct function *f, uint32_t regs, double seconds,
                                struct llvm_result *result, struct error *error);
 
-/* The line in which llc gives its version, or NULL where it cannot be run. */
+/* The line in which llc gives its version, or nullptr where it cannot be run. */
 const char *llvm_version(struct arena *arena, struct error *error);
 
 #endif

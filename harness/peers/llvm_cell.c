@@ -40,7 +40,7 @@ static enum cell_status measure(struct pipeline *pipeline, const struct trial *t
     const struct prepared *prepared = pipeline_prepare(pipeline, configuration, why);
     if (!prepared || !check_feasible(prepared, configuration->regs, why))
         return CELL_INFEASIBLE;
-    struct llvm_result least = {0}, result;
+    struct llvm_result least = {}, result;
     for (uint32_t run = 0; run == 0 || run < trial->measures.repeat; run++) {
         enum llvm_status status = llvm_allocate(prepared->function, configuration->regs,
                                                 trial_seconds(trial), &result, why);

@@ -17,22 +17,22 @@ static bool run_llc(struct arena *arena, struct process *llc, struct error *erro
 
 const char *llvm_version(struct arena *arena, struct error *error)
 {
-    struct process llc = {.argv = (const char *[]){LLC, "--version", NULL}};
+    struct process llc = {.argv = (const char *[]){LLC, "--version", nullptr}};
     if (!run_llc(arena, &llc, error))
-        return NULL;
+        return nullptr;
     string_array lines = text_split(arena, llc.output.data, "\n");
     for (uint32_t at = 0; llc.status == 0 && at < lines.count; at++)
         if (strstr(lines.items[at], "LLVM version"))
             return lines.items[at];
-    error_set(error, NULL, 0, LLC " --version gives no version");
-    return NULL;
+    error_set(error, nullptr, 0, LLC " --version gives no version");
+    return nullptr;
 }
 
 /* A machine block is labelled "bb.7.b3:" after the block that it came from. */
 static block_id labelled_block(const struct function *f, const char *label)
 {
     const char *name = label + 3 + strspn(label + 3, "0123456789");
-    unsigned long block = strncmp(name, ".b", 2) == 0 ? strtoul(name + 2, NULL, 10) : NONE;
+    unsigned long block = strncmp(name, ".b", 2) == 0 ? strtoul(name + 2, nullptr, 10) : NONE;
     return block < f->block_count ? (block_id)block : NONE;
 }
 
@@ -57,20 +57,20 @@ static bool count_spill_code(const struct function *f, string_array lines,
     return true;
 }
 
-/* The number that ends at `end`, or 0 where that is NULL. */
+/* The number that ends at `end`, or 0 where that is nullptr. */
 static double number_before(const char *line, const char *end)
 {
     if (!end)
         return 0;
     while (end > line && end[-1] != ' ')
         end--;
-    return strtod(end, NULL);
+    return strtod(end, nullptr);
 }
 
 /* A timer's line has columns of "seconds (share%)". The last two are CPU time and wall time. */
 static uint64_t timer_ns(const char *line, const char *pass)
 {
-    const char *name = strstr(line, pass), *cpu = NULL, *wall = NULL;
+    const char *name = strstr(line, pass), *cpu = nullptr, *wall = nullptr;
     for (const char *at = line; name && (at = strstr(at, " (")) && at < name; at++) {
         cpu = wall;
         wall = at;
@@ -117,20 +117,20 @@ static bool read_outcome(struct arena *arena, const struct function *f, const st
 enum llvm_status llvm_allocate(const struct function *f, uint32_t regs, double seconds,
                                struct llvm_result *result, struct error *error)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct buffer module = {.arena = &arena};
     llvm_write(&module, f, regs);
     string_array command = llc_command(&arena, regs);
     array_push(&arena, &command, "-stop-after=greedy");
-    array_push(&arena, &command, NULL);
+    array_push(&arena, &command, nullptr);
 
-    *result = (struct llvm_result){0};
+    *result = (struct llvm_result){};
     struct process llc = {
         .argv = command.items, .input = buffer_bytes(&module), .seconds = seconds};
     bool ran = run_llc(&arena, &llc, error);
     enum llvm_status status = LLVM_FAILED;
     if (ran && llc.timed_out) {
-        error_set(error, NULL, 0, LLC " took more than %g seconds", seconds);
+        error_set(error, nullptr, 0, LLC " took more than %g seconds", seconds);
         status = LLVM_TIMEOUT;
     } else if (ran && read_outcome(&arena, f, &llc, result, error)) {
         status = LLVM_OK;

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* A branch's weights sum to about this, which is the resolution of LLVM's probabilities. */
-#define WEIGHT_SUM 2147483648.0
+constexpr double WEIGHT_SUM = 2147483648.0;
 
 string_array llc_command(struct arena *arena, uint32_t regs)
 {
@@ -131,7 +131,7 @@ void llvm_write(struct buffer *out, const struct function *f, uint32_t regs)
     assert(regs >= 1 && regs <= LLVM_MAX_REGS);
     for (value_id value = 0; value < f->value_count; value++)
         assert(width_of(f, value) == 1 && "the caller takes wide values apart");
-    struct arena scratch = {0};
+    struct arena scratch = {};
     string_array command = llc_command(&scratch, regs);
     buffer_printf(out, "; To allocate %u registers, give this file to:\n;", regs);
     for (uint32_t at = 0; at < command.count; at++)

@@ -106,5 +106,5 @@ struct function *narrow_values(const struct function *f)
                 narrow_other(&n, i);
         }
     }
-    return draft_finish_pass(n.draft, NULL);
+    return draft_finish_pass(n.draft, nullptr);
 }

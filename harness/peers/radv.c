@@ -39,22 +39,20 @@ static bool open_driver(struct surveyor *s, struct error *error)
     return vulkan_open(s->survey->arena, VK_DRIVER_ID_MESA_RADV, true, &s->vulkan, error);
 }
 
-static void identify_in_worker(void *context, struct step_of_task at, struct bytes briefing,
+static void identify_in_worker(void *context, struct step_of_task, struct bytes,
                                struct buffer *reply)
 {
-    (void)at, (void)briefing;
     struct surveyor *s = context;
     struct error error;
     bool opened = open_driver(s, &error);
-    wire_put_text(reply, opened ? s->vulkan.driver : NULL);
-    wire_put_text(reply, opened ? NULL : error.message);
+    wire_put_text(reply, opened ? s->vulkan.driver : nullptr);
+    wire_put_text(reply, opened ? nullptr : error.message);
     wire_put(reply, &s->vulkan.least_lanes, sizeof s->vulkan.least_lanes);
 }
 
-static bool accept_identity(void *context, struct arena *arena, struct step_of_task at,
-                            struct bytes reply, struct error *error)
+static bool accept_identity(void *context, struct arena *, struct step_of_task, struct bytes reply,
+                            struct error *error)
 {
-    (void)arena, (void)at;
     struct radv_survey *survey = ((struct surveyor *)context)->survey;
     const char *driver = wire_take_text(&reply), *why = wire_take_text(&reply);
     if (!driver)
@@ -73,10 +71,9 @@ static bool accept_identity(void *context, struct arena *arena, struct step_of_t
     return true;
 }
 
-static bool lose_identity(void *context, struct arena *arena, struct step_of_task at, int status,
+static bool lose_identity(void *context, struct arena *arena, struct step_of_task, int status,
                           struct error *error)
 {
-    (void)at;
     return fail(error, "RADV does not start as the family '%s': it %s",
                 ((struct surveyor *)context)->survey->family, describe_ending(arena, status));
 }
@@ -98,13 +95,13 @@ static const char *read_statistics(struct arena *arena, const struct vulkan *v, 
     uint32_t count = COUNT_OF(found);
     for (uint32_t i = 0; i < count; i++)
         found[i] = *VULKAN_INFO(VkPipelineExecutableStatisticKHR, PIPELINE_EXECUTABLE_STATISTIC_KHR,
-                                .pNext = NULL);
+                                .pNext = nullptr);
     VkPipelineExecutableInfoKHR *executable = VULKAN_INFO(
         VkPipelineExecutableInfoKHR, PIPELINE_EXECUTABLE_INFO_KHR, .pipeline = pipeline);
     if (!vulkan_check(
             VULKAN(v, vkGetPipelineExecutableStatisticsKHR)(v->device, executable, &count, found),
             "give statistics", error))
-        return NULL;
+        return nullptr;
     cJSON *object = cJSON_CreateObject();
     for (uint32_t i = 0; i < count; i++)
         if (found[i].format == VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR &&
@@ -121,12 +118,12 @@ static const char *compile(struct arena *arena, struct surveyor *s,
                            struct compute_pipeline *pipeline, struct error *error)
 {
     if (!open_driver(s, error))
-        return NULL;
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = s->survey->seconds}, NULL);
+        return nullptr;
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = s->survey->seconds}, nullptr);
     const char *statistics = vulkan_compile(&s->vulkan, pipeline, error)
                                  ? read_statistics(arena, &s->vulkan, pipeline->pipeline, error)
-                                 : NULL;
-    setitimer(ITIMER_PROF, &(struct itimerval){{0}, {0}}, NULL);
+                                 : nullptr;
+    setitimer(ITIMER_PROF, &(struct itimerval){{}, {}}, nullptr);
     vulkan_discard(&s->vulkan, pipeline);
     return statistics;
 }
@@ -174,17 +171,16 @@ static bool ask_driver(struct arena *arena, struct surveyor *s, const char *name
     return true;
 }
 
-static void survey_in_worker(void *context, struct step_of_task at, struct bytes briefing,
+static void survey_in_worker(void *context, struct step_of_task at, struct bytes,
                              struct buffer *reply)
 {
-    (void)briefing;
     struct surveyor *s = context;
-    struct driver_report report = {0};
+    struct driver_report report = {};
     struct error error;
     bool answered = ask_driver(reply->arena, s, s->shaders.items[at.task].name, &report, &error);
     wire_put_text(reply, report.key);
     wire_put_text(reply, report.statistics);
-    wire_put_text(reply, answered ? NULL : error.message);
+    wire_put_text(reply, answered ? nullptr : error.message);
 }
 
 /* The workgroup's size is what the importer found. */
@@ -251,8 +247,8 @@ bool radv_survey(struct radv_survey *survey, struct store *store, row_id run, st
 {
     struct arena *arena = survey->arena;
     struct surveyor s = {survey, store, run, .keys = {.arena = arena}};
-    struct request_list asked = {0};
-    driver_reports stored = {0};
+    struct request_list asked = {};
+    driver_reports stored = {};
     if (!store_get_asked(store, arena, &run, &asked, error) ||
         (!survey->force && !store_get_reports(store, arena, &stored, error)))
         return false;

@@ -28,9 +28,9 @@ struct verdict {
 static void probe_in_child(void *context, int channel)
 {
     const struct probe *probe = context;
-    struct arena arena = {0};
+    struct arena arena = {};
     struct cell cell = {.status = CELL_INFEASIBLE};
-    struct pipeline *pipeline = pipeline_new("reduced", probe->text, (struct bytes){0}, &cell.why);
+    struct pipeline *pipeline = pipeline_new("reduced", probe->text, (struct bytes){}, &cell.why);
     if (pipeline)
         cell_measure(&arena, pipeline, &probe->trial.configuration, &probe->trial.measures, &cell);
     struct verdict verdict = {cell.status, cell.vector.counts.cost};
@@ -46,9 +46,9 @@ static struct verdict judge(struct trial trial, const struct spiller *spiller, s
     trial.measures.in_worker = true;
     struct verdict verdict = {CELL_INFEASIBLE, 0};
     struct child child;
-    if (!child_start(&child, probe_in_child, &(struct probe){trial, text}, &(struct error){{0}}))
+    if (!child_start(&child, probe_in_child, &(struct probe){trial, text}, &(struct error){{}}))
         return verdict;
-    struct arena arena = {0};
+    struct arena arena = {};
     struct bytes reply;
     bool replied = channel_receive(&arena, child.channel, 0, &reply);
     int status = child_stop(&child);
@@ -76,9 +76,9 @@ static bool try_candidate(struct reducer *reducer, struct function *candidate)
 {
     if (!candidate)
         return false;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct buffer text = {.arena = &scratch};
-    sir_print(&text, candidate, NULL, SIR_GIVEN_FREQUENCIES);
+    sir_print(&text, candidate, nullptr, SIR_GIVEN_FREQUENCIES);
     bool better = strcmp(text.data, reducer->text.data) != 0 &&
                   still_shows(reducer, reducer->reduction->trial, buffer_bytes(&text));
     function_free(better ? reducer->best : candidate);
@@ -108,7 +108,7 @@ static bool try_fewer_regs(struct reducer *reducer)
 {
     struct trial *trial = &reducer->reduction->trial, fewer = *trial;
     uint32_t *regs = &fewer.configuration.regs;
-    for (*regs = MAX(least_regs(reducer->best, NULL), 1); *regs < trial->configuration.regs;
+    for (*regs = MAX(least_regs(reducer->best, nullptr), 1); *regs < trial->configuration.regs;
          ++*regs) {
         if (still_shows(reducer, fewer, buffer_bytes(&reducer->text))) {
             *trial = fewer;
@@ -147,7 +147,7 @@ bool reduce_function(struct reduction *reduction, const struct function *f, stru
     configuration->split_wide = false;
     configuration->value_numbering = true;
     struct reducer reducer = {reduction, .text = {.arena = out->arena}};
-    sir_print(&reducer.text, f, NULL, SIR_ALL_FREQUENCIES);
+    sir_print(&reducer.text, f, nullptr, SIR_ALL_FREQUENCIES);
     if (!check_start(&reducer, error))
         return false;
     reducer.best = sir_read("reduced", buffer_bytes(&reducer.text), error);

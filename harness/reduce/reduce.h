@@ -6,7 +6,7 @@
 
 struct reduction {
     struct trial trial;          /* with a number for k */
-    const struct spiller *rival; /* that the trial's strategy must cost more than, or NULL */
+    const struct spiller *rival; /* that the trial's strategy must cost more than, or nullptr */
     bool lower_regs;             /* k may fall too */
 };
 

@@ -22,7 +22,7 @@ static void make_opaque(struct shrinking *s, instruction_id i)
     if (is_phi(s->f, i) || is_terminator(s->f, i))
         return;
     instruction->opcode = OP_OPAQUE;
-    instruction->attributes = (struct attributes){0};
+    instruction->attributes = (struct attributes){};
     uint32_t kept = 0;
     for (uint32_t at = 0; at < instruction->operand_count; at++)
         if (instruction->operands[at].kind == OPERAND_VALUE)
@@ -66,7 +66,7 @@ static void unmake_phi(struct shrinking *s, instruction_id i)
     if (!is_phi(s->f, i))
         return;
     instruction->opcode = OP_OPAQUE;
-    instruction->attributes = (struct attributes){0};
+    instruction->attributes = (struct attributes){};
     instruction->operands++;
     instruction->operand_count = 1;
 }
@@ -108,7 +108,7 @@ static void merge_with_predecessor(struct shrinking *s, uint32_t place)
         array_push(&draft->arena, list, i);
     /* What is left of the block is unreachable, but has to end. */
     draft->blocks.items[block].instructions.count = 0;
-    draft_add(draft, block, OP_RET, NULL, 0, NULL, 0);
+    draft_add(draft, block, OP_RET, nullptr, 0, nullptr, 0);
 }
 
 /* A phi or terminator as an opaque instruction that reads those of its values that come earlier in
@@ -119,7 +119,7 @@ static void keep_only_reads(struct shrinking *s, instruction_id i)
     struct draft_instruction *instruction = &s->draft->instructions.items[i];
     uint32_t place = f->order_index[f->instructions[i].block] + !is_phi(f, i);
     instruction->opcode = OP_OPAQUE;
-    instruction->attributes = (struct attributes){0};
+    instruction->attributes = (struct attributes){};
     instruction->operand_count = 0;
     for_each_id (value, uses_of(f, i))
         if (f->order_index[defining_block(f, value)] < place)
@@ -127,12 +127,11 @@ static void keep_only_reads(struct shrinking *s, instruction_id i)
 }
 
 /* All blocks as one, for a fault that needs no control flow. */
-static void straighten(struct shrinking *s, uint32_t place)
+static void straighten(struct shrinking *s, uint32_t)
 {
-    (void)place;
     const struct function *f = s->f;
     struct draft *draft = s->draft;
-    id_array line = {0};
+    id_array line = {};
     if (f->block_count == 1)
         return;
     for_each_id (block, ((struct ids){f->order, f->block_count})) {
@@ -144,12 +143,11 @@ static void straighten(struct shrinking *s, uint32_t place)
     }
     draft->blocks.count = 1;
     draft->blocks.items[0].instructions = line;
-    draft_add(draft, 0, OP_RET, NULL, 0, NULL, 0);
+    draft_add(draft, 0, OP_RET, nullptr, 0, nullptr, 0);
 }
 
-static void forget_frequencies(struct shrinking *s, uint32_t place)
+static void forget_frequencies(struct shrinking *s, uint32_t)
 {
-    (void)place;
     for_each_block (block, s->f)
         s->draft->blocks.items[block].frequency_given = false;
 }
@@ -219,7 +217,7 @@ static void repair_operands(struct shrinking *s, instruction_id i)
 /* Phis first. */
 static void list_remaining(struct shrinking *s, id_array *list)
 {
-    id_array kept = {0};
+    id_array kept = {};
     for (int phis = 1; phis >= 0; phis--)
         for_each_id (i, *list)
             if (!bitset_has(s->removed, i) &&
@@ -243,5 +241,5 @@ struct function *shrink(const struct function *f, uint32_t way, uint32_t first, 
         repair_operands(&s, i);
     for (block_id block = 0; block < draft->blocks.count; block++)
         list_remaining(&s, &draft->blocks.items[block].instructions);
-    return draft_finish(draft, NULL, &(struct error){{0}});
+    return draft_finish(draft, nullptr, &(struct error){{}});
 }

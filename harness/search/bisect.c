@@ -355,7 +355,7 @@ static void bisect(struct bisector *b, uint32_t *order, uint32_t count)
 
 void order_by_bisection(const struct block_graph *g, uint32_t *order, enum bisection style)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     uint32_t count = g->node_count;
     struct bisector b = {
         .g = g,

@@ -96,7 +96,7 @@ struct block_graph block_graph_new(struct arena *arena, const struct graph_sourc
     }
     g.first_result[count] = b.values.count;
 
-    id_array readers = {0}, read = {0}, later = {0}, earlier = {0};
+    id_array readers = {}, read = {}, later = {}, earlier = {};
     for (uint32_t node = 0; node < count; node++) {
         for_each_id (value, uses_of(f, first + node)) {
             array_push(arena, &readers, node);

@@ -6,7 +6,7 @@
 #include "harness/search/search.h"
 #include "ir/analysis/analyses.h"
 
-#define NOT_AFTER NONE
+constexpr uint32_t NOT_AFTER = NONE;
 
 struct local_value {
     uint32_t width;

@@ -118,7 +118,7 @@ static struct function *move_to(const struct function *f, const block_id *new_bl
 struct function *sink_instructions(const struct function *f, struct analyses *analyses,
                                    double tolerance, uint32_t **sources)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     uint32_t count = f->instruction_count;
     struct sinker s = {f,
                        get_dominators(analyses),
@@ -128,7 +128,7 @@ struct function *sink_instructions(const struct function *f, struct analyses *an
                        arena_ids(&arena, count),
                        arena_ids(&arena, count),
                        arena_ids(&arena, count)};
-    struct function *sunk = choose_blocks(&s, tolerance) ? move_to(f, s.block, sources) : NULL;
+    struct function *sunk = choose_blocks(&s, tolerance) ? move_to(f, s.block, sources) : nullptr;
     arena_free(&arena);
     return sunk;
 }
@@ -144,7 +144,7 @@ static bool can_hoist(const struct function *f, instruction_id i)
 struct function *hoist_instructions(const struct function *f, struct analyses *analyses,
                                     double tolerance, uint32_t **sources)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     const uint32_t *depth_first = get_dominators(analyses)->enter;
     struct id_lists users = find_users(&arena, f);
     block_id *new_block = arena_raw(&arena, block_id, f->instruction_count);
@@ -169,7 +169,7 @@ struct function *hoist_instructions(const struct function *f, struct analyses *a
             }
         }
     }
-    struct function *hoisted = moved ? move_to(f, new_block, sources) : NULL;
+    struct function *hoisted = moved ? move_to(f, new_block, sources) : nullptr;
     arena_free(&arena);
     return hoisted;
 }

@@ -40,7 +40,7 @@ static uint32_t measure_pressure(struct arena *arena, const struct block_graph *
 
 void start_slow_work_early(const struct block_graph *g, uint32_t *order)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     uint32_t count = g->node_count, *pressure = arena_raw(&arena, uint32_t, count),
              *waits_for = arena_ids(&arena, count);
     uint32_t limit = measure_pressure(&arena, g, order, pressure);

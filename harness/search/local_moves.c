@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* Most moves leave the cost as it is, so shorter live ranges count a little too. */
-#define PRICE_OF_LENGTH 0.003
-#define FIRST_THRESHOLD 0.1
+constexpr double PRICE_OF_LENGTH = 0.003;
+constexpr double FIRST_THRESHOLD = 0.1;
 
 enum { DRAG_REACH = 30 };
 
@@ -107,7 +107,7 @@ static bool propose(struct walk *w)
 
 void order_by_local_moves(const struct block_graph *g, uint32_t *order, uint32_t moves)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     uint32_t count = g->node_count;
     struct walk w = {.g = g,
                      .order = order,

@@ -80,7 +80,7 @@ static bool can_wait(const struct lister *l, uint32_t node, bool from_roots)
 
 void order_on_demand(const struct block_graph *g, uint32_t *order, bool from_roots, bool eager)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     uint32_t count = g->node_count;
     const uint32_t *asking = arena_copy(&arena, order, count * sizeof *order);
     struct id_lists needs = neediest_first(&arena, g, asking);
@@ -92,7 +92,7 @@ void order_on_demand(const struct block_graph *g, uint32_t *order, bool from_roo
                        arena_new(&arena, bool, count),
                        arena_raw(&arena, uint32_t, count),
                        arena_raw(&arena, uint32_t, g->value_count),
-                       {0}};
+                       {}};
     for (uint32_t node = 0; node < count; node++)
         l.waiting_for[node] = id_lists_at(&g->earlier, node).count;
     for (uint32_t value = 0; value < g->value_count; value++)

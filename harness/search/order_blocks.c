@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* A block is worth bisecting from this share of the function's cost, per share of its size. */
-#define WORTH_BISECTING 0.05
+constexpr double WORTH_BISECTING = 0.05;
 
 enum { MOVES_PER_NODE = 30, MOVE_WORK_PER_INSTRUCTION = 2000 };
 
@@ -95,7 +95,7 @@ struct function *order_blocks(const struct function *f, struct analyses *analyse
                               const struct search_problem *problem, unsigned steps,
                               uint32_t **sources)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     steps &= problem->steps;
     struct graph_source source = {f, analyses, problem, find_dependences(&arena, f),
                                   arena_ids(&arena, f->value_count)};
@@ -128,8 +128,8 @@ struct function *order_blocks(const struct function *f, struct analyses *analyse
             changed |= order[i] != i;
         }
     }
-    struct origins origins = {0};
-    struct function *ordered = changed ? reorder(f, order, &origins) : NULL;
+    struct origins origins = {};
+    struct function *ordered = changed ? reorder(f, order, &origins) : nullptr;
     *sources = origins.instructions;
     arena_free(&arena);
     return ordered;

@@ -30,15 +30,13 @@ static struct history *histories(struct arena *arena, const struct function *f)
 {
     struct history *seen = arena_new(arena, struct history, f->instruction_count);
     for_each_block (block, f) {
-        struct history now = {0};
+        struct history now = {};
         for_each_non_phi (i, f, block) {
             unsigned effects = instruction_effects(f, i);
             size_t memory = memory_of(&f->attributes[i]);
             if (effects)
-                seen[i] = (struct history){now.pinned,
-                                           now.barriers,
-                                           effects & EFFECT_CONVERGENT ? now.convergent : 0,
-                                           {0}};
+                seen[i] = (struct history){
+                    now.pinned, now.barriers, effects & EFFECT_CONVERGENT ? now.convergent : 0, {}};
             if (effects & (EFFECT_READS | EFFECT_WRITES))
                 seen[i].writes[memory] = now.writes[memory];
             now.pinned += (effects & EFFECT_PINNED) != 0;
@@ -127,7 +125,7 @@ static bool check(struct arena *arena, const struct function *f, const struct fu
                 ? "has left its block"
             : memcmp(&before[was], &after[i], sizeof *before) != 0
                 ? "has passed an instruction that it must not"
-                : NULL;
+                : nullptr;
         if (fault)
             return fail(error, "after scheduling, instruction %u (%s) %s", was,
                         opcode_table[f->instructions[was].opcode].name, fault);
@@ -143,7 +141,7 @@ static bool check(struct arena *arena, const struct function *f, const struct fu
 bool check_schedule(const struct function *original, const struct function *scheduled,
                     const uint32_t *sources, struct error *error)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     bool ok = check(&arena, original, scheduled, sources, error);
     arena_free(&arena);
     return ok;

@@ -71,7 +71,7 @@ static double run_node(struct simulation *s, uint32_t node, uint32_t at)
 
 double order_cost(const struct block_graph *g, const uint32_t *order)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     uint32_t values = g->value_count;
     struct simulation s = {g,
                            register_set_new(&arena, values),

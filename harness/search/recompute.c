@@ -105,7 +105,7 @@ static value_id repeat(struct repeater *r, value_id value)
     struct operands operands = operands_of(f, i);
     value_id copy = draft_value(r->draft, 1);
     r->draft->values.items[copy] = r->draft->values.items[value];
-    r->draft->values.items[copy].name = NULL;
+    r->draft->values.items[copy].name = nullptr;
     instruction_id added = draft_add(r->draft, NONE, (enum opcode)f->instructions[i].opcode, &copy,
                                      1, operands.items, operands.count);
     r->draft->instructions.items[added].attributes = f->attributes[i];
@@ -149,7 +149,7 @@ static void visit_block(struct repeater *r, const uint32_t *fills)
 {
     const struct function *f = r->f;
     uint32_t edit = plan_first_edit(r->plan, f->blocks[r->block].first);
-    r->listed = (id_array){0};
+    r->listed = (id_array){};
     r->fence = 0;
     for_each_id (value, id_lists_at(&r->residency->in, r->block))
         r->held_in[value] = r->block;
@@ -255,11 +255,11 @@ struct function *recompute_fills(const struct check *planned, const struct resid
     if (draft->instructions.count == f->instruction_count ||
         draft->instructions.count > MAX_INSTRUCTIONS) {
         draft_free(draft);
-        return NULL;
+        return nullptr;
     }
     drop_unread(&r, get_liveness(planned->analyses));
 
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const uint32_t *repeated =
         arena_copy(&scratch, r.sources.items, r.sources.count * sizeof(uint32_t));
     struct origins origins;

@@ -27,12 +27,12 @@ struct search {
     struct candidate *best;
 };
 
-/* Takes over `f`, which a step made from `parent`, or from the input if that is NULL. */
+/* Takes over `f`, which a step made from `parent`, or from the input if that is nullptr. */
 static struct candidate *candidate_new(const struct candidate *parent, struct function *f,
                                        uint32_t *sources)
 {
     if (!f)
-        return NULL;
+        return nullptr;
     for (instruction_id i = 0; parent && i < f->instruction_count; i++)
         sources[i] = parent->sources[sources[i]];
     struct candidate *c = arena_new(&f->arena, struct candidate, 1);
@@ -80,10 +80,10 @@ double judged_cost(struct arena *arena, const struct function *f, struct analyse
                               .prices = problem->prices,
                               .remat = problem->remat};
     struct error error;
-    if (least_regs(f, NULL) > problem->regs ||
+    if (least_regs(f, nullptr) > problem->regs ||
         !strategy_run_builtin(JUDGE, &request, answer, &error))
         return INFINITY;
-    return plan_count(f, &answer->plan, get_home_slots(analyses), &problem->prices, NULL).cost;
+    return plan_count(f, &answer->plan, get_home_slots(analyses), &problem->prices, nullptr).cost;
 }
 
 static void judge(const struct search *s, struct candidate *c)
@@ -116,7 +116,7 @@ static struct candidate *ordered(const struct search *s, const struct candidate 
 /* Takes over the candidate, and considers it with its blocks reordered. */
 static bool consider_ordered(struct search *s, struct candidate *c, unsigned steps)
 {
-    struct candidate *reordered = c ? ordered(s, c, steps) : NULL;
+    struct candidate *reordered = c ? ordered(s, c, steps) : nullptr;
     if (!reordered)
         return consider(s, c);
     candidate_free(c);
@@ -130,19 +130,19 @@ static bool still_spills(const struct search *s)
 
 NEVER_NULL static struct candidate *unchanged(const struct search *s)
 {
-    struct origins origins = {0};
+    struct origins origins = {};
     struct function *f = draft_finish_pass(draft_from(s->input), &origins);
-    return candidate_new(NULL, f, origins.instructions);
+    return candidate_new(nullptr, f, origins.instructions);
 }
 
-/* The input, with its computations sunk under this tolerance; or NULL where none moves. */
+/* The input, with its computations sunk under this tolerance; or nullptr where none moves. */
 static struct candidate *sunk(const struct search *s, double tolerance)
 {
     if (tolerance == 0)
         return unchanged(s);
-    uint32_t *sources = NULL;
+    uint32_t *sources = nullptr;
     struct function *f = sink_instructions(s->input, s->analyses, tolerance, &sources);
-    return candidate_new(NULL, f, sources);
+    return candidate_new(nullptr, f, sources);
 }
 
 /* The quick orders choose how much to sink. The slow ones then start from the source's order again,
@@ -162,7 +162,7 @@ static void try_hoisting(struct search *s)
 {
     static const double tolerances[] = {0.99, 1.01};
     for (size_t at = 0; at < COUNT_OF(tolerances) && still_spills(s); at++) {
-        uint32_t *sources = NULL;
+        uint32_t *sources = nullptr;
         struct function *f =
             hoist_instructions(s->best->f, s->best->analyses, tolerances[at], &sources);
         consider_ordered(s, candidate_new(s->best, f, sources), SEARCH_LISTS);
@@ -180,7 +180,7 @@ static bool try_recomputing(struct search *s, uint32_t sharers)
     struct error error;
     if (!still_spills(s) || !find_residency(&from->arena, &planned, &residency, &error))
         return false;
-    uint32_t *sources = NULL;
+    uint32_t *sources = nullptr;
     struct function *f =
         recompute_fills(&planned, &residency, &s->problem->prices, sharers, &sources);
     return consider_ordered(s, candidate_new(from, f, sources), SEARCH_LISTS);
@@ -192,10 +192,10 @@ static void explore(struct search *s)
     judge(s, s->best);
     try_orders(s);
     if (still_spills(s)) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct origins origins;
         struct function *f = reorder(s->input, pressure_order(&arena, s->input), &origins);
-        consider(s, candidate_new(NULL, f, origins.instructions));
+        consider(s, candidate_new(nullptr, f, origins.instructions));
         arena_free(&arena);
     }
     if (s->problem->steps & SEARCH_HOIST)
@@ -214,7 +214,7 @@ static void explore(struct search *s)
 struct function *search_schedule(const struct function *f, const struct search_problem *problem,
                                  double *schedule_cost)
 {
-    struct search s = {f, analyses_new(f), problem, NULL};
+    struct search s = {f, analyses_new(f), problem, nullptr};
     explore(&s);
     analyses_free(s.analyses);
 
@@ -223,7 +223,7 @@ struct function *search_schedule(const struct function *f, const struct search_p
     struct error error;
     if (!check_schedule(f, result, s.best->sources, &error))
         abort_for_bug(&error);
-    s.best->f = NULL;
+    s.best->f = nullptr;
     candidate_free(s.best);
     return result;
 }

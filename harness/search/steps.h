@@ -1,6 +1,6 @@
 /* The search's steps on whole functions. Each returns a new function with the same blocks, and in
  * `sources` (from that function's arena) the instruction of `f` that each of its own is or repeats.
- * A step that finds nothing to do returns NULL. */
+ * A step that finds nothing to do returns nullptr. */
 #ifndef HARNESS_SEARCH_STEPS_H
 #define HARNESS_SEARCH_STEPS_H
 

@@ -55,7 +55,7 @@ static bool send_function(void *context, uint32_t task, struct buffer *briefing,
 
 static void load_function(struct runner *runner, const struct batch *batch, struct bytes briefing)
 {
-    struct stored_function function = {0};
+    struct stored_function function = {};
     wire_take_into(&briefing, &function.sir.size, sizeof function.sir.size);
     function.sir.compressed = wire_take(&briefing);
     function.sidecar = wire_take_text(&briefing);
@@ -114,11 +114,10 @@ static bool hand_over(const struct runner *runner, struct step_of_task at, struc
     return measuring->accept(measuring->context, piece->batch, piece->first + at.step, cell, error);
 }
 
-static bool accept_cell(void *context, struct arena *arena, struct step_of_task at,
-                        struct bytes reply, struct error *error)
+static bool accept_cell(void *context, struct arena *, struct step_of_task at, struct bytes reply,
+                        struct error *error)
 {
-    (void)arena;
-    struct stored_cell cell = {0};
+    struct stored_cell cell = {};
     wire_take_into(&reply, &cell, sizeof cell);
     cell.message = wire_take_text(&reply);
     take_curve(&reply, &cell.curve);
@@ -151,7 +150,7 @@ bool measure_batches(const struct measuring *measuring, struct error *error)
     for (uint32_t i = 0; i < batches->count; i++)
         total += batches->items[i].trials.count;
     uint32_t most = (uint32_t)(total / measuring->jobs / PIECES_PER_WORKER + 1);
-    struct arena arena = {0};
+    struct arena arena = {};
     struct runner runner = {.measuring = measuring};
     for (uint32_t i = 0; i < batches->count; i++) {
         const struct batch *batch = &batches->items[i];

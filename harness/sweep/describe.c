@@ -20,11 +20,11 @@ static void find_facts(const struct function *f, uint32_t *facts)
 struct stored_function describe_function(struct arena *arena, struct function *f,
                                          struct bytes sidecar)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct buffer text = {.arena = &scratch};
-    sir_print(&text, f, NULL, SIR_GIVEN_FREQUENCIES);
+    sir_print(&text, f, nullptr, SIR_GIVEN_FREQUENCIES);
     struct stored_function stored = {.sir = text_pack(arena, buffer_bytes(&text)),
-                                     .sidecar = sidecar.size ? sidecar.data : NULL};
+                                     .sidecar = sidecar.size ? sidecar.data : nullptr};
     find_facts(f, stored.facts);
 
     f->name = "anonymous";
@@ -35,7 +35,7 @@ struct stored_function describe_function(struct arena *arena, struct function *f
             f->attributes[i].line = 0;
     }
     text.size = 0;
-    sir_print(&text, f, NULL, SIR_GIVEN_FREQUENCIES);
+    sir_print(&text, f, nullptr, SIR_GIVEN_FREQUENCIES);
     buffer_puts(&text, stored.sidecar ? stored.sidecar : "");
     stored.identity = digest(arena, buffer_bytes(&text));
     arena_free(&scratch);

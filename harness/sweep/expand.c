@@ -63,7 +63,7 @@ static bool multiply(struct arena *arena, string_array *heads, const char *piece
                      struct error *error)
 {
     const char *equals = strchr(piece, '=');
-    string_array values = {0}, product = {0};
+    string_array values = {}, product = {};
     if (!expand_list(arena, equals + 1, "|", &values, error) ||
         !check_count((double)heads->count * values.count, error))
         return false;
@@ -93,7 +93,7 @@ bool expand_strategies(struct arena *arena, const char *text, string_array *stra
     for (uint32_t at = 0; at < pieces.count;) {
         if (is_command_strategy(pieces.items[at]))
             return fail(error, "exec:COMMAND cannot stand in a list; give it on its own");
-        string_array variants = {0};
+        string_array variants = {};
         bool has_options = strchr(pieces.items[at], '=');
         array_push(arena, &variants, has_options ? "" : pieces.items[at]);
         do {

@@ -33,7 +33,7 @@ static const char *key_in(struct arena *arena, const struct section *section, co
 {
     string_array keys = text_split(arena, section->keys, " ");
     uint32_t row = names_find(names_listed(keys), "key", key, error);
-    return row == NONE ? NULL : keys.items[row];
+    return row == NONE ? nullptr : keys.items[row];
 }
 
 static const char *setting_name(struct arena *arena, const struct ini_entry *entry,
@@ -42,16 +42,16 @@ static const char *setting_name(struct arena *arena, const struct ini_entry *ent
     uint32_t own =
         names_find(NAMES_IN(sections, COUNT_OF(sections), name), "section", entry->section, error);
     if (own == NONE && *entry->section)
-        return NULL;
-    const char *name = own == NONE ? NULL : key_in(arena, &sections[own], entry->key, error);
+        return nullptr;
+    const char *name = own == NONE ? nullptr : key_in(arena, &sections[own], entry->key, error);
     if (name)
         return name;
     if (own == NONE)
-        error_set(error, NULL, 0, "'%s' stands before any section", entry->key);
+        error_set(error, nullptr, 0, "'%s' stands before any section", entry->key);
     for (size_t other = 0; other < COUNT_OF(sections); other++)
-        if (key_in(arena, &sections[other], entry->key, NULL))
-            error_set(error, NULL, 0, "'%s' belongs in [%s]", entry->key, sections[other].name);
-    return NULL;
+        if (key_in(arena, &sections[other], entry->key, nullptr))
+            error_set(error, nullptr, 0, "'%s' belongs in [%s]", entry->key, sections[other].name);
+    return nullptr;
 }
 
 /* Without "folder/.." where that names the same, so that a shader has its usual name. */
@@ -83,7 +83,7 @@ static bool check_path(struct arena *arena, const struct study_setting *setting,
         return true;
     /* Of the names that lie where it was looked for, and as they would be written. */
     const char *folder = dirname(arena_string(arena, path));
-    string_array beside = {0};
+    string_array beside = {};
     DIR *listing = opendir(path_beside(arena, setting->file, folder));
     for (struct dirent *entry; listing && (entry = readdir(listing));)
         if (entry->d_name[0] != '.')
@@ -93,7 +93,7 @@ static bool check_path(struct arena *arena, const struct study_setting *setting,
     if (listing)
         closedir(listing);
     sort_strings(beside);
-    error_set(error, NULL, 0, "%s '%s': no such file or folder", name, path);
+    error_set(error, nullptr, 0, "%s '%s': no such file or folder", name, path);
     if (beside.count)
         names_find(names_listed(beside), name, path, error);
     return fail_at(error, setting->file, setting->line, "%s", error->message);
@@ -123,7 +123,7 @@ static bool add_setting(struct arena *arena, struct study_setting setting, setti
 bool experiment_read(struct arena *arena, const char *path, struct bytes text,
                      setting_array *settings, struct error *error)
 {
-    ini_entries entries = {0};
+    ini_entries entries = {};
     if (!ini_read(arena, path, text, &entries, error))
         return false;
     if (!entries.count)

@@ -24,7 +24,7 @@ struct importer {
 
 static const char *kept_text(struct arena *arena, const char *text)
 {
-    return text && *text ? arena_string(arena, text) : NULL;
+    return text && *text ? arena_string(arena, text) : nullptr;
 }
 
 /* A message may quote any bytes of a file, and readers of the database expect UTF-8. */
@@ -56,11 +56,10 @@ static void add_shaders(struct importer *importer, const struct input *input,
 }
 
 /* Where each text of a stored_import lies, for both ends of the channel. */
-#define IMPORT_TEXTS(import)                                                                    \
-    {                                                                                           \
-        &(import).suffix, &(import).stage, &(import).entry, &(import).cause, &(import).message, \
-            &(import).function.identity, &(import).function.sidecar                             \
-    }
+#define IMPORT_TEXTS(import)                                                    \
+    {&(import).suffix,          &(import).stage,   &(import).entry,             \
+     &(import).cause,           &(import).message, &(import).function.identity, \
+     &(import).function.sidecar}
 
 static struct stored_import describe_shader(struct arena *arena, const struct input *input,
                                             const struct imported_shader *shader)
@@ -73,7 +72,7 @@ static struct stored_import describe_shader(struct arena *arena, const struct in
     struct error error;
     if (shader->function && shader->sidecar.size &&
         !inputs_read(arena, arena_printf(arena, "%s.ini", input->name), shader->sidecar,
-                     &(struct inputs){0}, &error)) {
+                     &(struct inputs){}, &error)) {
         import.cause = "bad sidecar";
         import.message = arena_string(arena, error.message);
     } else if (shader->function) {
@@ -82,10 +81,9 @@ static struct stored_import describe_shader(struct arena *arena, const struct in
     return import;
 }
 
-static void import_in_worker(void *context, struct step_of_task at, struct bytes briefing,
+static void import_in_worker(void *context, struct step_of_task at, struct bytes,
                              struct buffer *reply)
 {
-    (void)briefing;
     const struct importer *importer = context;
     const struct missing_input *missing = &importer->missing.items[at.task];
     imported_shaders shaders = import_input(reply->arena, missing->input, importer->options);
@@ -132,12 +130,11 @@ static bool accept_import(void *context, struct arena *arena, struct step_of_tas
 }
 
 static bool lose_import(void *context, struct arena *arena, struct step_of_task at, int status,
-                        struct error *error)
+                        struct error *)
 {
-    (void)error;
     struct importer *importer = context;
     const struct input *input = importer->missing.items[at.task].input;
-    struct stored_file file = {0};
+    struct stored_file file = {};
     const char *message =
         arena_printf(arena, "%s: the import %s", input->name, describe_ending(arena, status));
     array_push(
@@ -152,8 +149,8 @@ static bool look_up(struct importer *importer, const struct input *input, struct
 {
     const struct importing *how = importer->how;
     struct digest key = import_key(input, importer->options, how->tool_versions);
-    struct arena scratch = {0};
-    struct stored_file file = {0};
+    struct arena scratch = {};
+    struct stored_file file = {};
     bool ok = !how->store || how->force || input->problem ||
               store_find_import(how->store, &scratch, key.text, &file, error);
     if (ok && file.key)

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 struct progress {
-    void (*show)(const struct progress *progress); /* or NULL */
+    void (*show)(const struct progress *progress); /* or nullptr */
     const char *things;
     uint64_t done, total;
     uint64_t started_ns, shown_ns;

@@ -36,9 +36,8 @@ static uint32_t add_trial(struct reproducer *r, const struct stored_configuratio
     return r->trials.count - 1;
 }
 
-static bool add_cell(void *context, const struct stored_result *result, struct error *error)
+static bool add_cell(void *context, const struct stored_result *result, struct error *)
 {
-    (void)error;
     struct reproducer *r = context;
     if (result->configuration.outside) {
         r->reproduction->peers++;
@@ -54,7 +53,7 @@ static bool add_cell(void *context, const struct stored_result *result, struct e
     if (!r->batches.count || array_last(&r->batches).function != result->cell.function_id) {
         array_push(r->arena, &r->batches,
                    (struct batch){
-                       arena_string(r->arena, result->shader.name), result->cell.function_id, {0}});
+                       arena_string(r->arena, result->shader.name), result->cell.function_id, {}});
         array_push(r->arena, &r->first_results, r->results.count);
     }
     array_push(r->arena, &array_last(&r->batches).trials, r->trial_of.items[number]);
@@ -93,7 +92,7 @@ static void print_differences(struct buffer *out, const struct stored_cell *was,
 static void add_difference(struct reproducer *r, const struct stored_result *was,
                            const struct trial *trial, bool time_limited, const char *differences)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct buffer flags = {.arena = &scratch};
     configuration_print_flags(&flags, &trial->configuration);
     array_push(r->arena, &r->reproduction->differences,
@@ -109,7 +108,7 @@ static bool compare_cell(void *context, const struct batch *batch, uint32_t at,
                          struct stored_cell *now, struct error *error)
 {
     struct reproducer *r = context;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct buffer differences = {.arena = &scratch};
     struct stored_result was;
     row_id id = r->results.items[r->first_results.items[batch - r->batches.items] + at];

@@ -10,7 +10,7 @@
 /* A pattern may match the whole name, or any run of its folders, file, stage and entry point. */
 static bool matches(const char *pattern, const char *name)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     char *parts = arena_string(&scratch, name), *wanted = arena_string(&scratch, pattern);
     for (char *colon = parts; (colon = strchr(colon, ':'));)
         *colon = '/';
@@ -20,7 +20,7 @@ static bool matches(const char *pattern, const char *name)
         wanted[strlen(wanted) - 1] = '\0';
     bool found = false;
     for (const char *tail = parts; tail && !found;
-         tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL)
+         tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : nullptr)
         found = fnmatch(wanted, tail, FNM_LEADING_DIR) == 0;
     arena_free(&scratch);
     return found;
@@ -40,7 +40,7 @@ bool name_passes(const struct filters *filters, const char *name, bool is_file)
 
 static bool passes(const struct filters *filters, const struct shader *shader)
 {
-    const char *stage = shader->row.stage ? stage_named(shader->row.stage, NULL) : NULL;
+    const char *stage = shader->row.stage ? stage_named(shader->row.stage, nullptr) : nullptr;
     bool stage_passes = !filters->stages.count || (!shader->identity && !stage);
     for (uint32_t i = 0; i < filters->stages.count; i++)
         stage_passes = stage_passes || (stage && !strcmp(filters->stages.items[i], stage));
@@ -60,7 +60,7 @@ static int by_name(const void *a, const void *b)
 static void mark_duplicates(struct arena *arena, shader_array *shaders)
 {
     struct interner identities = {.arena = arena};
-    string_array first_names = {0};
+    string_array first_names = {};
     for (struct shader *shader = shaders->items; shader < shaders->items + shaders->count;
          shader++) {
         if (!shader->identity)

@@ -8,7 +8,7 @@
 struct study_setting {
     const char *name; /* the flag's, or "path" */
     const char *value;
-    const char *file; /* NULL on the command line */
+    const char *file; /* nullptr on the command line */
     unsigned line;
 };
 

@@ -7,14 +7,14 @@
 
 struct shader {
     struct stored_shader row;
-    const char *identity; /* equal for identical shaders; NULL for a failure */
+    const char *identity; /* equal for identical shaders; nullptr for a failure */
     uint32_t facts[FACT_COUNT];
 };
 
 typedef ARRAY(struct shader) shader_array;
 
 struct importing {
-    struct store *store; /* the cache; may be NULL if `read_only` */
+    struct store *store; /* the cache; may be nullptr if `read_only` */
     bool read_only, force;
     uint32_t jobs;
     const char *tool_versions;

@@ -66,12 +66,12 @@ static bool read_axis(struct study *study, enum axis axis, struct study_setting 
                       struct error *error)
 {
     struct arena *arena = study->catalogue.arena;
-    string_array values = {0};
+    string_array values = {};
     if (!(axis == AXIS_STRATEGY ? expand_strategies : expand_values)(arena, setting.value, &values,
                                                                      error))
         return false;
     for (uint32_t i = 0; i < values.count; i++) {
-        struct configuration sample = {0};
+        struct configuration sample = {};
         setting.value = values.items[i];
         if (!configuration_set(&study->catalogue, &sample, axis, setting.value, error))
             return false;
@@ -92,7 +92,7 @@ static bool read_stages(struct study *study, const char *value, struct error *er
             return false;
         array_push(study->catalogue.arena, &study->filters.stages, stage);
         /* A lone stage is also that of GLSL which names none. */
-        study->import.stage = study->filters.stages.count == 1 ? stage : NULL;
+        study->import.stage = study->filters.stages.count == 1 ? stage : nullptr;
     }
     return true;
 }
@@ -101,10 +101,10 @@ static bool read_setting(struct study *study, const struct study_setting *settin
                          struct error *error)
 {
     const char *name = setting->name, *value = setting->value;
-    uint32_t row = names_find(NAMES_IN(fields, COUNT_OF(fields), name), "key", name, NULL);
+    uint32_t row = names_find(NAMES_IN(fields, COUNT_OF(fields), name), "key", name, nullptr);
     if (row != NONE)
         return read_field(study, &fields[row], value, error);
-    row = names_find(NAMES_IN(axis_columns, AXIS_COUNT, option), "axis", name, NULL);
+    row = names_find(NAMES_IN(axis_columns, AXIS_COUNT, option), "axis", name, nullptr);
     if (row != NONE)
         return read_axis(study, (enum axis)row, *setting, error);
     if (strcmp(name, "stage") == 0)
@@ -128,7 +128,7 @@ static bool check_verifiable(struct study *study, struct error *error)
 {
     const setting_array *wide = &study->axes[AXIS_WIDE];
     for (uint32_t i = 0; i < wide->count; i++) {
-        struct configuration sample = {0};
+        struct configuration sample = {};
         configuration_set(&study->catalogue, &sample, AXIS_WIDE, wide->items[i].value, error);
         if (sample.split_wide)
             return fail(
@@ -162,7 +162,7 @@ bool study_read(struct arena *arena, const setting_array *settings, struct study
 /* A loaded plugin is there to be measured, so it joins the default strategies. */
 static setting_array default_strategy_axis(struct catalogue *catalogue)
 {
-    setting_array values = {0};
+    setting_array values = {};
     for (const char *const *name = default_strategies; *name; name++)
         array_push(catalogue->arena, &values, (struct study_setting){"strategy", .value = *name});
     for (uint32_t i = 0; i < catalogue->plugins.count; i++)
@@ -178,7 +178,7 @@ static setting_array default_regs_axis(struct arena *arena, const struct target 
     id_array steps = target_budgets(arena, target);
     struct ids budgets =
         steps.count ? (struct ids){steps.items, steps.count} : (struct ids){usual, COUNT_OF(usual)};
-    setting_array values = {0};
+    setting_array values = {};
     for_each_id (regs, budgets)
         array_push(arena, &values,
                    (struct study_setting){"regs", .value = arena_printf(arena, "%u", regs)});
@@ -216,12 +216,12 @@ static bool vary(struct study *study, struct trial trial, enum axis axis, trial_
 
 bool study_trials(struct study *study, trial_array *trials, struct error *error)
 {
-    *trials = (trial_array){0};
+    *trials = (trial_array){};
     array_push(study->catalogue.arena, trials,
                (struct trial){configuration_default(&study->catalogue), study->measures});
     /* From the last, so that cells which share a function are together, and k knows its target. */
     for (uint32_t axis = AXIS_COUNT; axis-- > 0;) {
-        trial_array varied = {0};
+        trial_array varied = {};
         for (uint32_t i = 0; i < trials->count; i++)
             if (!vary(study, trials->items[i], (enum axis)axis, &varied, error))
                 return false;

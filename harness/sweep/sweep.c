@@ -31,7 +31,7 @@ static bool find_shaders(struct sweeping *s, struct error *error)
         const struct shader *shader = &s->shaders.items[i];
         array_push(sweep->arena, &s->asked.shaders, shader->row);
         outcome->shaders += shader_runs(shader);
-        outcome->duplicates += shader->row.duplicate_of != NULL;
+        outcome->duplicates += shader->row.duplicate_of != nullptr;
         if (!shader->identity && outcome->failed_imports++ < MAX_LISTED_FAILURES)
             array_push(sweep->arena, &outcome->failures, shader->row.message);
     }
@@ -45,7 +45,7 @@ static bool find_shaders(struct sweeping *s, struct error *error)
 /* Equal for the shards of one sweep. */
 static const char *study_digest(const struct sweeping *s)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct buffer text = {.arena = &scratch};
     for (uint32_t i = 0; i < s->shaders.count; i++)
         if (shader_runs(&s->shaders.items[i]))
@@ -78,7 +78,7 @@ static bool begin_run(struct sweeping *s, struct error *error)
         .tools = s->tool_versions,
         .shard = sweep->shard,
         .shard_count = sweep->shard_count,
-        .study = sweep->shard ? study_digest(s) : NULL};
+        .study = sweep->shard ? study_digest(s) : nullptr};
     bool ok = store_put_configurations(sweep->store, s->asked.configurations.items,
                                        sweep->trials.count, error) &&
               store_begin_run(sweep->store, &run, error) &&
@@ -130,7 +130,7 @@ static bool add_batch(struct sweeping *s, const struct shader *shader, uint32_t 
         !store_find_statuses(sweep->store, shader->row.function_id, s->asked.configurations.items,
                              sweep->trials.count, statuses, error))
         return false;
-    struct batch batch = {shader->row.name, shader->row.function_id, {0}};
+    struct batch batch = {shader->row.name, shader->row.function_id, {}};
     for (uint32_t trial = 0; trial < sweep->trials.count; trial++) {
         if (!in_shard(s, rank, trial))
             continue;
@@ -167,7 +167,7 @@ static bool store_cell(void *context, const struct batch *batch, uint32_t at,
                        struct stored_cell *cell, struct error *error)
 {
     struct sweeping *s = context;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     uint32_t trial = batch->trials.items[at];
     cell->function_id = batch->function;
     cell->configuration_id = s->asked.configurations.items[trial].id;
@@ -183,7 +183,7 @@ static bool store_cell(void *context, const struct batch *batch, uint32_t at,
 
 bool sweep_run(struct sweep *sweep, struct sweep_outcome *outcome, struct error *error)
 {
-    *outcome = (struct sweep_outcome){0};
+    *outcome = (struct sweep_outcome){};
     struct sweeping s = {sweep, outcome, import_tool_versions(sweep->arena), .listed_cells = 0};
     if (!find_shaders(&s, error))
         return false;

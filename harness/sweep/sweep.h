@@ -10,7 +10,7 @@ struct sweep {
     struct arena *arena;
     const struct study *study;
     trial_array trials;
-    struct store *store; /* may be NULL in a dry run */
+    struct store *store; /* may be nullptr in a dry run */
     const char *command;
     uint32_t jobs;
     uint32_t shard, shard_count; /* from 1; both 0 for the whole */

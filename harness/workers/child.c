@@ -34,7 +34,7 @@ bool child_start(struct child *child, void (*body)(void *context, int channel), 
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return fail(error, "cannot start a process: %s", strerror(errno));
-    fflush(NULL);
+    fflush(nullptr);
     pid_t parent = getpid(), pid = fork();
     if (pid == 0) {
         enter_child(parent, ends[1]);
@@ -61,7 +61,7 @@ int child_stop(struct child *child)
     while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
         continue;
     close(child->channel);
-    *child = (struct child){0};
+    *child = (struct child){};
     return status;
 }
 

@@ -40,10 +40,10 @@ static uint32_t steps_of(const struct work *work, uint32_t task)
 
 static bool perform_task(const struct work *work, int channel, struct bytes order)
 {
-    struct step_of_task at = {0};
+    struct step_of_task at = {};
     bool connected = wire_take_into(&order, &at, sizeof at);
     for (; connected && at.step < steps_of(work, at.task); at.step++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct buffer reply = {.arena = &arena};
         work->perform(work->context, at, order, &reply);
         connected = channel_send(channel, buffer_bytes(&reply));
@@ -58,9 +58,9 @@ static void serve(void *work, int channel)
     sigset_t interrupt;
     sigemptyset(&interrupt);
     sigaddset(&interrupt, SIGINT);
-    sigprocmask(SIG_SETMASK, &interrupt, NULL);
+    sigprocmask(SIG_SETMASK, &interrupt, nullptr);
     for (bool connected = true; connected;) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct bytes order;
         connected =
             channel_receive(&arena, channel, 0, &order) && perform_task(work, channel, order);
@@ -74,7 +74,7 @@ static bool dispatch(struct pool *pool, struct worker *worker, struct error *err
     struct work *work = &pool->work;
     if (!worker->child.pid && !child_start(&worker->child, serve, work, error))
         return false;
-    struct arena arena = {0};
+    struct arena arena = {};
     struct buffer order = {.arena = &arena};
     wire_put(&order, &worker->at, sizeof worker->at);
     bool briefed = !work->brief || work->brief(work->context, worker->at.task, &order, error);
@@ -96,7 +96,7 @@ static bool take_next_task(struct pool *pool, struct worker *worker, struct erro
 static bool collect(struct pool *pool, struct worker *worker, struct error *error)
 {
     const struct work *work = &pool->work;
-    struct arena arena = {0};
+    struct arena arena = {};
     struct bytes reply;
     bool ok =
         channel_receive(&arena, worker->child.channel, 0, &reply)
@@ -153,7 +153,7 @@ static sigset_t ending_signals(const sigset_t *blocked)
     sigemptyset(&signals);
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
         struct sigaction action;
-        sigaction(candidates[i], NULL, &action);
+        sigaction(candidates[i], nullptr, &action);
         if (action.sa_handler == SIG_DFL && !sigismember(blocked, candidates[i]))
             sigaddset(&signals, candidates[i]);
     }
@@ -162,26 +162,26 @@ static sigset_t ending_signals(const sigset_t *blocked)
 
 bool pool_run(const struct work *work, uint32_t jobs, struct error *error)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct pool pool = {.work = *work, .jobs = MIN(jobs, work->task_count)};
     pool.workers = arena_new(&arena, struct worker, pool.jobs);
     pool.watched = arena_new(&arena, struct pollfd, pool.jobs + 1);
     sigset_t before;
-    sigprocmask(SIG_BLOCK, NULL, &before);
+    sigprocmask(SIG_BLOCK, nullptr, &before);
     sigset_t signals = ending_signals(&before);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
+    sigprocmask(SIG_BLOCK, &signals, nullptr);
     /* It is never read, so a signal stays pending until it is unblocked. */
     pool.watched[pool.jobs] = (struct pollfd){signalfd(-1, &signals, SFD_CLOEXEC), POLLIN, 0};
 
     bool ok = run_tasks(&pool, error);
     for (uint32_t i = 0; i < pool.jobs; i++)
         child_stop(&pool.workers[i].child);
-    ok = save(work, ok || pool.interrupted ? error : &(struct error){{0}}) && ok;
+    ok = save(work, ok || pool.interrupted ? error : &(struct error){{}}) && ok;
 
     close(pool.watched[pool.jobs].fd);
     arena_free(&arena);
     if (!pool.interrupted)
-        sigprocmask(SIG_SETMASK, &before, NULL);
+        sigprocmask(SIG_SETMASK, &before, nullptr);
     return ok;
 }
 
@@ -189,5 +189,5 @@ void end_if_interrupted(void)
 {
     sigset_t none;
     sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
 }

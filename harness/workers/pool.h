@@ -15,9 +15,9 @@ struct step_of_task {
 struct work {
     void *context;
     uint32_t task_count;
-    uint32_t (*steps)(void *context, uint32_t task); /* NULL where each task is one step */
+    uint32_t (*steps)(void *context, uint32_t task); /* nullptr where each task is one step */
 
-    /* In the parent: what the worker needs to be sent for the task. May be NULL. */
+    /* In the parent: what the worker needs to be sent for the task. May be nullptr. */
     bool (*brief)(void *context, uint32_t task, struct buffer *briefing, struct error *error);
     /* In a worker. The reply's arena is freed after each step. */
     void (*perform)(void *context, struct step_of_task at, struct bytes briefing,
@@ -28,7 +28,7 @@ struct work {
                    struct error *error);
     bool (*lose)(void *context, struct arena *arena, struct step_of_task at, int status,
                  struct error *error);
-    /* In the parent: when nothing has come for a while, and last of all. May be NULL. */
+    /* In the parent: when nothing has come for a while, and last of all. May be nullptr. */
     bool (*save)(void *context, struct error *error);
 };
 

@@ -13,7 +13,7 @@ void wire_put(struct buffer *message, const void *data, size_t size)
     buffer_append(message, &size, sizeof size);
     if (size)
         buffer_append(message, data, size);
-    buffer_append(message, &(uint64_t){0}, padded(size) - size);
+    buffer_append(message, &(uint64_t){}, padded(size) - size);
 }
 
 void wire_put_text(struct buffer *message, const char *text)
@@ -25,11 +25,11 @@ struct bytes wire_take(struct bytes *message)
 {
     size_t size = 0;
     if (message->size < sizeof size)
-        return (struct bytes){0};
+        return (struct bytes){};
     memcpy(&size, message->data, sizeof size);
     size_t rest = message->size - sizeof size;
     if (size >= rest || padded(size) > rest)
-        return (struct bytes){0};
+        return (struct bytes){};
     struct bytes field = {message->data + sizeof size, size};
     *message = (struct bytes){field.data + padded(size), rest - padded(size)};
     return field;
@@ -38,7 +38,7 @@ struct bytes wire_take(struct bytes *message)
 const char *wire_take_text(struct bytes *message)
 {
     struct bytes field = wire_take(message);
-    return field.size && !field.data[field.size - 1] ? field.data : NULL;
+    return field.size && !field.data[field.size - 1] ? field.data : nullptr;
 }
 
 bool wire_take_into(struct bytes *message, void *data, size_t size)

@@ -21,7 +21,7 @@ struct analyses {
 
 struct analyses *analyses_new(const struct function *f)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct analyses *analyses = arena_new(&arena, struct analyses, 1);
     analyses->arena = arena;
     analyses->f = f;
@@ -58,8 +58,8 @@ static const void *compute(struct analyses *a, enum kind kind, uint32_t paramete
 static const void *get(struct analyses *a, enum kind kind, uint32_t parameter)
 {
     /* What an analysis builds on is asked for even when it is cached, so that it is billed. */
-    const struct liveness *liveness = kind > LIVENESS ? get_liveness(a) : NULL;
-    const struct loops *loops = kind == NEXT_USE ? get_loops(a) : NULL;
+    const struct liveness *liveness = kind > LIVENESS ? get_liveness(a) : nullptr;
+    const struct loops *loops = kind == NEXT_USE ? get_loops(a) : nullptr;
     for (uint32_t at = 0; at < a->cache.count; at++) {
         struct cached *cached = &a->cache.items[at];
         if (cached->kind == kind && cached->parameter == parameter) {

@@ -10,7 +10,7 @@ struct analyses;
 
 /* The function must outlive them. All that the getters return lives until analyses_free. */
 NEVER_NULL struct analyses *analyses_new(const struct function *f);
-void analyses_free(struct analyses *analyses); /* NULL is fine */
+void analyses_free(struct analyses *analyses); /* nullptr is fine */
 
 const struct dominators *get_dominators(struct analyses *analyses);
 const struct loops *get_loops(struct analyses *analyses);

@@ -124,7 +124,7 @@ void estimate_frequencies(struct function *f, const struct frequency_model *mode
         given += f->blocks[block].frequency_given;
     if (given == f->block_count)
         return;
-    struct arena arena = {0};
+    struct arena arena = {};
     const double *estimates = estimate(&arena, f, model);
     if (given)
         complete_frequencies(&arena, f, estimates);

@@ -85,7 +85,7 @@ void complete_frequencies(struct arena *scratch, struct function *f, const doubl
                            scratch,
                            arena_new(scratch, bool, f->block_count),
                            arena_new(scratch, struct balance, 2 * f->block_count),
-                           {0}};
+                           {}};
     for (uint32_t id = 0; id < 2 * f->block_count; id++) {
         struct ids parts = id % 2 ? successors_of(f, id / 2) : predecessors_of(f, id / 2);
         c.balances[id] =

@@ -198,7 +198,7 @@ static void merge_classes(struct merger *m, const struct liveness *liveness)
     struct arena *arena = m->arena;
     const uint32_t *rank = rank_by_heat(arena, f);
     bool *at_a_phi = arena_new(arena, bool, f->value_count);
-    id_array results = {0}, operands = {0}, ranks = {0};
+    id_array results = {}, operands = {}, ranks = {};
     for_each_block (block, f) {
         for_each_phi (phi, f, block) {
             struct operands pairs = operands_of(f, phi);
@@ -221,7 +221,7 @@ static void merge_classes(struct merger *m, const struct liveness *liveness)
     for (uint32_t id = 0; id < range_count; id++)
         hash_range(m, id);
     const uint32_t *in_order =
-        id_lists_group(arena, f->block_count, ranks.items, NULL, ranks.count).items;
+        id_lists_group(arena, f->block_count, ranks.items, nullptr, ranks.count).items;
     for (uint32_t at = 0; at < results.count; at++)
         try_merge(m, results.items[in_order[at]], operands.items[in_order[at]]);
 }
@@ -229,7 +229,7 @@ static void merge_classes(struct merger *m, const struct liveness *liveness)
 const uint32_t *find_home_slots(struct arena *arena, const struct function *f,
                                 const struct liveness *liveness)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct merger m = {
         .f = f, .arena = &scratch, .parent = arena_raw(&scratch, value_id, f->value_count)};
     for (value_id value = 0; value < f->value_count; value++)

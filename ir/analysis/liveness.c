@@ -21,7 +21,7 @@ enum { AT_END = 1 };
 static struct id_lists find_distant_reads(struct arena *scratch, const struct function *f,
                                           bool *read)
 {
-    struct pairs reads = {0};
+    struct pairs reads = {};
     block_id *last_reader = arena_raw(scratch, block_id, f->value_count);
     for (value_id value = 0; value < f->value_count; value++)
         last_reader[value] = defining_block(f, value);
@@ -108,7 +108,7 @@ static void find_deaths(struct arena *scratch, const struct function *f, struct 
 
 const struct liveness *find_liveness(struct arena *arena, const struct function *f)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct liveness *liveness = arena_new(arena, struct liveness, 1);
     liveness->read = arena_new(arena, bool, f->value_count);
     liveness->dies = arena_new(arena, bool, f->instructions[f->instruction_count].first_use);

@@ -81,7 +81,7 @@ const struct loops *find_loops(struct arena *arena, const struct function *f)
                             arena_new(arena, id_array, count),
                             arena_new(arena, bool, count),
                             arena_new(arena, bool, count),
-                            {0}};
+                            {}};
     for_each_block (block, f)
         finder.outermost[block] = block;
     for (uint32_t at = count; at-- > 0;)

@@ -2,7 +2,7 @@
 
 #include "util/heap.h"
 
-#define FARTHEST (NO_USE - 1)
+constexpr uint32_t FARTHEST = NO_USE - 1;
 
 struct solver {
     const struct function *f;
@@ -141,7 +141,7 @@ const struct next_use *find_next_use(struct arena *arena, const struct function 
                                      const struct liveness *liveness, const struct loops *loops,
                                      uint32_t exit_weight)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     uint32_t entries = liveness->live_in.start[f->block_count];
     struct next_use *result = arena_new(arena, struct next_use, 1);
     *result = next_use_new(arena, f, liveness);
@@ -154,7 +154,7 @@ const struct next_use *find_next_use(struct arena *arena, const struct function 
                        arena_raw(&scratch, bool, entries),
                        arena_new(&scratch, bool, f->block_count),
                        &scratch,
-                       {0}};
+                       {}};
     for_each_block (block, f)
         if (live_in(liveness, block).count > 0)
             find_first_uses(&s, block);

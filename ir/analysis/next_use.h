@@ -7,7 +7,7 @@
 #include "ir/analysis/liveness.h"
 #include "ir/analysis/loops.h"
 
-#define NO_USE UINT32_MAX /* beyond every distance of a live value */
+constexpr uint32_t NO_USE = UINT32_MAX; /* beyond every distance of a live value */
 
 /* Within a block, each distance is from its first non-phi: instruction first_non_phi + n is at n.
  */

@@ -30,7 +30,7 @@ static bool run_expression(struct counter *c, value_id value, unsigned depth, ui
     bool moves = opcode == OP_CONST || opcode == OP_COPY;
     if (!depth || !(moves || can_evaluate(opcode)))
         return false;
-    uint64_t numbers[MAX_EVALUATED_OPERANDS] = {0};
+    uint64_t numbers[MAX_EVALUATED_OPERANDS] = {};
     struct operands operands = operands_of(f, i);
     for (uint32_t at = 0; at < operands.count; at++) {
         numbers[at] = operands.items[at].bits;
@@ -162,7 +162,7 @@ static const struct trip_hint *hint_at(const struct function *f,
              f->attributes[f->values[condition.items[0]].definition].line == line))
             return &model->hints[at];
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool on_every_trip(const struct function *f, const struct dominators *tree,
@@ -227,7 +227,7 @@ const struct trips *find_trips(struct arena *arena, const struct function *f,
 {
     struct trips *trips = arena_raw(arena, struct trips, loops->count);
     bool *tests_first = arena_raw(arena, bool, loops->count);
-    const struct dominators *tree = loops->count ? find_dominators(arena, f) : NULL;
+    const struct dominators *tree = loops->count ? find_dominators(arena, f) : nullptr;
     for (loop_id loop = 0; loop < loops->count; loop++)
         trips[loop] = trips_of(f, tree, loops, loop, model, &tests_first[loop]);
     if (model->counted_trips)

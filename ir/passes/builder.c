@@ -22,7 +22,7 @@ id_array builder_reopen(struct builder *b, block_id block)
 {
     id_array *list = &b->draft->blocks.items[block].instructions;
     id_array held = *list;
-    *list = (id_array){0};
+    *list = (id_array){};
     array_reserve(&b->draft->arena, list, held.count);
     b->block = block;
     return held;
@@ -46,13 +46,13 @@ const struct draft_instruction *defined_by(struct builder *b, struct operand ope
                                            enum opcode opcode)
 {
     if (operand.kind != OPERAND_VALUE)
-        return NULL;
+        return nullptr;
     value_id value = draft_resolve(b->draft, operand.id);
     if (value >= b->definitions.count || b->definitions.items[value] == NONE)
-        return NULL;
+        return nullptr;
     const struct draft_instruction *definition =
         &b->draft->instructions.items[b->definitions.items[value]];
-    return definition->opcode == opcode ? definition : NULL;
+    return definition->opcode == opcode ? definition : nullptr;
 }
 
 struct operand known(struct builder *b, struct operand operand)
@@ -111,7 +111,7 @@ struct operand build_collect(struct builder *b, const struct operand *parts, uin
     struct operand *values = arena_raw(&b->draft->arena, struct operand, count);
     for (uint32_t p = 0; p < count; p++)
         values[p] = in_register(b, parts[p], width);
-    return build(b, OP_COLLECT, (struct attributes){0}, count * width, values, count);
+    return build(b, OP_COLLECT, (struct attributes){}, count * width, values, count);
 }
 
 void build_split(struct builder *b, struct operand whole, struct operand *parts, uint32_t count,
@@ -127,8 +127,7 @@ void build_split(struct builder *b, struct operand whole, struct operand *parts,
         parts[p] = value_operand(results[p]);
     }
     whole = in_register(b, whole, count * width);
-    build_with_results(b, OP_SPLIT, (struct attributes){0}, (struct ids){results, count}, &whole,
-                       1);
+    build_with_results(b, OP_SPLIT, (struct attributes){}, (struct ids){results, count}, &whole, 1);
 }
 
 struct operand build_expression(struct builder *b, struct expression e)
@@ -145,8 +144,8 @@ struct operand build_expression(struct builder *b, struct expression e)
 static struct id_lists reads_on_edges(struct draft *draft, const struct function *f,
                                       struct operand ***pairs)
 {
-    id_array blocks = {0};
-    ARRAY(struct operand *) reads = {0};
+    id_array blocks = {};
+    ARRAY(struct operand *) reads = {};
     for_each_block (block, f)
         for_each_phi (i, f, block)
             for (uint32_t o = 0; o < draft->instructions.items[i].operand_count; o += 2) {
@@ -154,7 +153,7 @@ static struct id_lists reads_on_edges(struct draft *draft, const struct function
                 array_push(&draft->arena, &reads, &draft->instructions.items[i].operands[o + 1]);
             }
     *pairs = reads.items;
-    return id_lists_group(&draft->arena, f->block_count, blocks.items, NULL, blocks.count);
+    return id_lists_group(&draft->arena, f->block_count, blocks.items, nullptr, blocks.count);
 }
 
 void visit_reads(struct builder *b, const struct function *f, read_visitor *visit, void *context)

@@ -49,7 +49,7 @@ static inline bool same_operand(struct operand a, struct operand b)
     return a.kind == b.kind && (is_immediate(a) ? a.bits == b.bits : a.id == b.id);
 }
 
-/* The instruction that defines a value if it has this opcode, else NULL. The pointer lasts until
+/* The instruction that defines a value if it has this opcode, else nullptr. The pointer lasts until
  * the next instruction is built. */
 const struct draft_instruction *defined_by(struct builder *b, struct operand operand,
                                            enum opcode opcode);

@@ -24,7 +24,7 @@ struct function *replace_function(struct function *f, struct draft *draft)
         draft_free(draft);
         return f;
     }
-    struct function *next = draft_finish_pass(draft, NULL);
+    struct function *next = draft_finish_pass(draft, nullptr);
     function_free(f);
     return next;
 }

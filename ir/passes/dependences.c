@@ -64,7 +64,7 @@ static void restart(struct fenced *stream)
 
 struct id_lists find_dependences(struct arena *arena, const struct function *f)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct tracker t = {.scratch = &scratch};
     for_each_block (block, f) {
         instruction_id first = f->blocks[block].first_non_phi;

@@ -45,7 +45,7 @@ static bool fold_arithmetic(struct folder *s, instruction_id i)
     struct draft_instruction *instruction = instruction_at(s, i);
     struct attributes *sizes = &instruction->attributes;
     struct expression e = {
-        instruction->opcode, operand_bits(sizes), sizes->to ? sizes->to : 32, {{0}}};
+        instruction->opcode, operand_bits(sizes), sizes->to ? sizes->to : 32, {{}}};
     for (uint32_t o = 0; o < instruction->operand_count; o++)
         e.operands[o] = instruction->operands[o];
     simplify(&s->b, &e);
@@ -121,7 +121,7 @@ static struct sum separate(struct builder *b, struct operand address, unsigned b
     if (is_immediate(address))
         return (struct sum){immediate_operand(0), address.bits};
     static const enum opcode linear[] = {OP_IADD, OP_IMUL, OP_SHL};
-    const struct draft_instruction *definition = NULL;
+    const struct draft_instruction *definition = nullptr;
     for (size_t o = 0; o < COUNT_OF(linear) && !definition; o++)
         definition = defined_by(b, address, linear[o]);
     struct sum unchanged = {address, 0};

@@ -38,7 +38,7 @@ static const char *fixed_fault(const struct function *f, instruction_id i)
         for_each_id (value, uses_of(f, i))
             if (width_of(f, value) > 1)
                 return "an instruction with fixed results cannot read a wide value";
-    return NULL;
+    return nullptr;
 }
 
 static void pad_to_power_of_two(struct draft_value *value)
@@ -70,7 +70,7 @@ static void copy_operands(struct draft *draft, const struct function *f, const u
             continue;
         value_id copy = draft_value(draft, 1);
         draft->values.items[copy] = draft->values.items[operand.id];
-        draft->values.items[copy].name = NULL;
+        draft->values.items[copy].name = nullptr;
         instruction_id added = draft_add(draft, block, OP_COPY, &copy, 1, &operand, 1);
         draft->instructions.items[added].attributes =
             (struct attributes){.file = f->attributes[i].file, .line = f->attributes[i].line};
@@ -104,9 +104,9 @@ struct function *lower_for_target(const struct function *f, const struct target 
 {
     for (instruction_id i = 0; i < f->instruction_count; i++)
         if (f->attributes[i].fixed && fixed_fault(f, i)) {
-            error_set(error, NULL, 0, "in block @%s: %s", block_name(f, f->instructions[i].block),
-                      fixed_fault(f, i));
-            return NULL;
+            error_set(error, nullptr, 0, "in block @%s: %s",
+                      block_name(f, f->instructions[i].block), fixed_fault(f, i));
+            return nullptr;
         }
 
     struct draft *draft = draft_from(f);
@@ -114,7 +114,7 @@ struct function *lower_for_target(const struct function *f, const struct target 
         pad_to_power_of_two(&draft->values.items[value]);
     const uint32_t *reads = count_reads(&draft->arena, f);
     for_each_block (b, f) {
-        draft->blocks.items[b].instructions = (id_array){0};
+        draft->blocks.items[b].instructions = (id_array){};
         for_each_instruction (i, f, b) {
             constrain(&draft->instructions.items[i].attributes, f, i, target);
             if (draft->instructions.items[i].attributes.fixed && !result_count(f, i))
@@ -122,5 +122,5 @@ struct function *lower_for_target(const struct function *f, const struct target 
             array_push(&draft->arena, &draft->blocks.items[b].instructions, i);
         }
     }
-    return draft_finish(draft, NULL, error);
+    return draft_finish(draft, nullptr, error);
 }

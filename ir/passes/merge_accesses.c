@@ -73,9 +73,9 @@ static uint32_t group_of(struct merger *m, instruction_id i, instruction_id sinc
 static void group_block(struct merger *m, block_id block)
 {
     const struct function *f = m->f;
-    instruction_id barrier = f->blocks[block].first, last_write[STREAM_COUNT] = {0};
+    instruction_id barrier = f->blocks[block].first, last_write[STREAM_COUNT] = {};
     uint32_t open_stores[STREAM_COUNT]; /* the group of the last access, if that is a store */
-    instruction_id stores_since[STREAM_COUNT] = {0};
+    instruction_id stores_since[STREAM_COUNT] = {};
     for (size_t stream = 0; stream < STREAM_COUNT; stream++)
         open_stores[stream] = NONE;
     for_each_non_phi (i, f, block) {
@@ -155,8 +155,8 @@ static void build_run(struct merger *m, struct ids run)
 {
     const struct function *f = m->f;
     instruction_id first = run.items[0];
-    id_array values = {0};
-    ARRAY(struct operand) parts = {0};
+    id_array values = {};
+    ARRAY(struct operand) parts = {};
     uint32_t words = 0;
     for (uint32_t at = 0; at < run.count; at++) {
         value_id value = data_of(f, run.items[at]);
@@ -175,20 +175,20 @@ static void build_run(struct merger *m, struct ids run)
     m->b.line = f->attributes[first].line;
     if (is_store(f, first)) {
         operands[1] =
-            build(&m->b, OP_COLLECT, (struct attributes){0}, words, parts.items, parts.count);
+            build(&m->b, OP_COLLECT, (struct attributes){}, words, parts.items, parts.count);
         build(&m->b, OP_STORE, f->attributes[first], 0, operands, given.count);
     } else if (values.count == 1) {
         build_with_results(&m->b, OP_LOAD, f->attributes[first], results, operands, given.count);
     } else {
         struct operand whole =
             build(&m->b, OP_LOAD, f->attributes[first], words, operands, given.count);
-        build_with_results(&m->b, OP_SPLIT, (struct attributes){0}, results, &whole, 1);
+        build_with_results(&m->b, OP_SPLIT, (struct attributes){}, results, &whole, 1);
     }
 }
 
 struct function *merge_accesses(const struct function *f, uint32_t bytes)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     uint32_t count = f->instruction_count;
     struct merger m = {f,
                        &arena,
@@ -201,7 +201,7 @@ struct function *merge_accesses(const struct function *f, uint32_t bytes)
                        .merged = arena_new(&arena, bool, count)};
     for_each_block (block, f)
         group_block(&m, block);
-    struct id_lists groups = id_lists_group(&arena, m.keys.keys.count, m.group, NULL, count);
+    struct id_lists groups = id_lists_group(&arena, m.keys.keys.count, m.group, nullptr, count);
     for (uint32_t group = 0; group < m.keys.keys.count; group++)
         cut_into_runs(&m, id_lists_at(&groups, group));
     for_each_block (block, f) {
@@ -213,5 +213,5 @@ struct function *merge_accesses(const struct function *f, uint32_t bytes)
                 builder_keep(&m.b, i);
     }
     arena_free(&arena);
-    return draft_finish_pass(m.b.draft, NULL);
+    return draft_finish_pass(m.b.draft, nullptr);
 }

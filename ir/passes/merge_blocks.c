@@ -24,7 +24,7 @@ struct function *merge_blocks(struct function *f)
             array_push(&draft->arena, list, i);
         /* Nothing leads to the block now, so normal form drops it. */
         draft->blocks.items[block].instructions.count = 0;
-        draft_add(draft, block, OP_RET, NULL, 0, NULL, 0);
+        draft_add(draft, block, OP_RET, nullptr, 0, nullptr, 0);
     }
     for_each_block (block, f)
         for_each_phi (i, f, block) {

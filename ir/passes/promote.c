@@ -110,9 +110,9 @@ static uint32_t slot_of(struct promoter *p, instruction_id i, uint32_t word)
 /* Numbers all slots, and lists the blocks that write each. */
 static struct id_lists find_writers(struct promoter *p)
 {
-    id_array slots = {0}, blocks = {0};
+    id_array slots = {}, blocks = {};
     for (instruction_id i = 0; i < p->f->instruction_count && p->steps <= MAX_STEPS; i++) {
-        struct reach reach = is_promoted(p, i) ? reach_of(p, i) : (struct reach){0};
+        struct reach reach = is_promoted(p, i) ? reach_of(p, i) : (struct reach){};
         for (uint32_t start = reach.first; start < reach.end; start += reach.step)
             for (uint32_t w = 0; w < reach.width; w++, p->steps++) {
                 uint32_t slot = slot_of(p, i, start + w);
@@ -128,7 +128,7 @@ static struct id_lists find_frontiers(struct promoter *p)
 {
     const block_id *parent = p->tree->parent;
     block_id *last_join = arena_ids(p->arena, p->f->block_count);
-    id_array blocks = {0}, joins = {0};
+    id_array blocks = {}, joins = {};
     for_each_block (join, p->f)
         for_each_id (from, predecessors_of(p->f, join))
             for (block_id b = from;
@@ -146,7 +146,7 @@ static void add_phi(struct promoter *p, block_id block, uint32_t slot)
     struct ids from = predecessors_of(p->f, block);
     struct operand *operands = arena_new(p->arena, struct operand, 2 * from.count);
     p->b.block = NONE;
-    build(&p->b, OP_PHI, (struct attributes){0}, 1, operands, 2 * from.count);
+    build(&p->b, OP_PHI, (struct attributes){}, 1, operands, 2 * from.count);
     array_push(p->arena, &p->phis[block],
                (struct slot_phi){slot, p->b.draft->instructions.count - 1});
     p->steps += 2 * from.count;
@@ -156,7 +156,7 @@ static bool place_phis(struct promoter *p)
 {
     struct id_lists writers = find_writers(p), frontiers = find_frontiers(p);
     uint32_t *last_slot = arena_ids(p->arena, p->f->block_count);
-    id_array work = {0};
+    id_array work = {};
     for (uint32_t slot = 0; slot < p->slots.keys.count; slot++) {
         for_each_id (block, id_lists_at(&writers, slot))
             array_push(p->arena, &work, block);
@@ -267,7 +267,7 @@ static void rewrite_block(struct promoter *p, block_id block)
 struct function *promote_variables(struct function *f, struct ids words, bool indexed,
                                    bool *promoted)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct promoter p = {.f = f, .arena = &arena, .words = words, .slots.arena = &arena};
     p.promoted = arena_new(&arena, bool, words.count);
     if (choose_variables(&p, indexed)) {

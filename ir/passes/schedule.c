@@ -93,7 +93,7 @@ static void schedule_block(struct scheduler *s, instruction_id *order)
 
 instruction_id *pressure_order(struct arena *result, const struct function *f)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     uint32_t count = f->instruction_count;
     struct scheduler s = {
         .f = f,
@@ -135,8 +135,8 @@ struct function *reorder(const struct function *f, const instruction_id *order,
 
 struct function *schedule_for_pressure(const struct function *f)
 {
-    struct arena arena = {0};
-    struct function *scheduled = reorder(f, pressure_order(&arena, f), NULL);
+    struct arena arena = {};
+    struct function *scheduled = reorder(f, pressure_order(&arena, f), nullptr);
     arena_free(&arena);
     return scheduled;
 }

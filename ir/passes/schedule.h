@@ -21,7 +21,7 @@ struct function *schedule_for_pressure(const struct function *f);
 /* The same as an order: the instruction for each place. */
 instruction_id *pressure_order(struct arena *result, const struct function *f);
 
-/* The function in an order that keeps each instruction in its block. `origins` may be NULL. */
+/* The function in an order that keeps each instruction in its block. `origins` may be nullptr. */
 struct function *reorder(const struct function *f, const instruction_id *order,
                          struct origins *origins);
 

@@ -9,7 +9,7 @@ static void become(struct expression *e, struct operand operand)
 
 static bool evaluate_if_constant(struct expression *e)
 {
-    uint64_t bits[MAX_EVALUATED_OPERANDS] = {0};
+    uint64_t bits[MAX_EVALUATED_OPERANDS] = {};
     for (int o = 0; o < opcode_table[e->opcode].operands; o++) {
         if (!is_immediate(e->operands[o]))
             return false;
@@ -24,7 +24,7 @@ static bool evaluate_if_constant(struct expression *e)
 static const struct draft_instruction *inner(struct builder *b, const struct expression *e)
 {
     const struct draft_instruction *definition = defined_by(b, e->operands[0], e->opcode);
-    return definition && operand_bits(&definition->attributes) == e->bits ? definition : NULL;
+    return definition && operand_bits(&definition->attributes) == e->bits ? definition : nullptr;
 }
 
 /* (x op c) op d is x op (c op d). */

@@ -12,7 +12,7 @@ enum { DIGITS = 8, MAX_TABLE_WORDS = 1 << 18 /* in all */ };
 struct table {
     bool varies;
     uint32_t *words, address;
-    bool *stored; /* NULL before the first store */
+    bool *stored; /* nullptr before the first store */
 };
 
 struct extractor {
@@ -129,7 +129,7 @@ uint32_t constant_word(const struct function *f, uint64_t index)
     const char *text = f->texts[f->about.constants];
     if (index >= MAX_TABLE_WORDS || strnlen(text, (index + 1) * DIGITS) < (index + 1) * DIGITS)
         return 0;
-    char digits[DIGITS + 1] = {0};
+    char digits[DIGITS + 1] = {};
     memcpy(digits, text + index * DIGITS, DIGITS);
-    return (uint32_t)strtoul(digits, NULL, 16);
+    return (uint32_t)strtoul(digits, nullptr, 16);
 }

@@ -233,7 +233,7 @@ static void peel(struct unroller *u, loop_id loop, struct ids blocks)
         for (uint32_t o = 0; o < entering[0].count; o += 2)
             redirect(draft, entering[0].items[o].id, header, u->new_block[header]);
         for (uint32_t p = 0; p < phi_count; p++) {
-            entering[p] = copy + 1 < u->copies[loop] ? (operand_array){0} : own[p];
+            entering[p] = copy + 1 < u->copies[loop] ? (operand_array){} : own[p];
             append_pairs(u, &entering[p], draft->instructions.items[first + p], loop, true);
         }
     }
@@ -282,7 +282,7 @@ static struct function *unroll_chosen(struct unroller *u, struct function *f, ui
     for_each_block (block, f)
         array_push(u->arena, &u->stands_before, block);
     struct id_lists blocks =
-        id_lists_group(u->arena, u->loops->count, u->chosen, NULL, f->block_count);
+        id_lists_group(u->arena, u->loops->count, u->chosen, nullptr, f->block_count);
     for (loop_id loop = 0; loop < u->loops->count; loop++)
         if (u->copies[loop])
             peel(u, loop, id_lists_at(&blocks, loop));
@@ -295,7 +295,7 @@ static struct function *unroll_chosen(struct unroller *u, struct function *f, ui
 
 struct function *unroll_loops(struct function *f, struct ids words, bool *unrolled)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct unroller u = {.f = f, .arena = &arena, .loops = find_loops(&arena, f)};
     u.copies = arena_new(&arena, uint32_t, u.loops->count);
     u.chosen = arena_ids(&arena, f->block_count);

@@ -14,7 +14,7 @@ struct field {
 static const struct field instruction_fields[] = {INSTRUCTION_ATTRIBUTES(FIELD_ROW)};
 static const struct field function_fields[] = {FUNCTION_ATTRIBUTES(FIELD_ROW)};
 /* These have one entry for each result, between slashes. */
-static const struct field result_fields[] = {{"padding", NULL},
+static const struct field result_fields[] = {{"padding", nullptr},
                                              {"class", "unsaid vector scalar mask"}};
 enum { RESULT_PADDING, RESULT_CLASS };
 

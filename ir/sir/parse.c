@@ -91,7 +91,7 @@ static bool take_value(struct parser *p, value_id *value, const char **rest)
 
 static bool take_label(struct parser *p, uint32_t *label)
 {
-    if (!take_name(p, &p->labels, label, NULL))
+    if (!take_name(p, &p->labels, label, nullptr))
         return false;
     if (*label == p->labelled.count) {
         array_push(p->arena, &p->labelled, NONE);
@@ -106,7 +106,7 @@ static bool parse_field(struct parser *p, const struct field *field, const char 
     if (is_text_field(field)) {
         *number = draft_text(p->draft, text);
     } else if (field->words) {
-        struct arena scratch = {0};
+        struct arena scratch = {};
         *number = names_find(names_listed(text_split(&scratch, field->words, " ")), field->name,
                              text, p->error);
         arena_free(&scratch);
@@ -164,7 +164,7 @@ static bool take_attributes(struct parser *p, struct attributes *attributes)
     while (at_attribute(p)) {
         const char *key = p->next->text;
         uint32_t row =
-            names_find(NAMES_IN(result_fields, COUNT_OF(result_fields), name), "", key, NULL);
+            names_find(NAMES_IN(result_fields, COUNT_OF(result_fields), name), "", key, nullptr);
         p->next += 2;
         if (row != NONE
                 ? !take_result_field(p, row)
@@ -235,7 +235,7 @@ static bool take_operands(struct parser *p)
                                           : starts_with(p, '@') ? OPERAND_BLOCK
                                                                 : OPERAND_IMMEDIATE};
         if (operand.kind != OPERAND_IMMEDIATE) {
-            if (!(operand.kind == OPERAND_VALUE ? take_value(p, &operand.id, NULL)
+            if (!(operand.kind == OPERAND_VALUE ? take_value(p, &operand.id, nullptr)
                                                 : take_label(p, &operand.id)))
                 return false;
         } else if (p->next->quoted || strpbrk(p->next->text, "={}%@")) {
@@ -298,7 +298,7 @@ static bool parse_edit(struct parser *p, uint32_t kind)
     struct edit edit = {p->draft->instructions.count, NONE, kind};
     if (!p->plan)
         return refuse_plan(p);
-    if (!take_value(p, &edit.value, NULL) || !end_line(p))
+    if (!take_value(p, &edit.value, nullptr) || !end_line(p))
         return false;
     const id_array *listed = &array_last(&p->draft->blocks).instructions;
     if (listed->count &&
@@ -396,7 +396,7 @@ struct draft *sir_parse(struct arena *arena, const char *path, struct bytes text
                         struct written_plan *plan, struct error *error)
 {
     if (!text_clean(arena, path, text, &text, error))
-        return NULL;
+        return nullptr;
     struct draft *draft = draft_new("");
     draft->path = path;
     struct parser p = {.arena = arena,
@@ -412,5 +412,5 @@ struct draft *sir_parse(struct arena *arena, const char *path, struct bytes text
     if (parse_function(&p))
         return draft;
     draft_free(draft);
-    return NULL;
+    return nullptr;
 }

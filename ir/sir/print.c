@@ -73,7 +73,7 @@ static void print_float(struct buffer *out, uint64_t bits)
     char text[32];
     for (int digits = 6; digits <= 9; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, number);
-        if (strtof(text, NULL) == number)
+        if (strtof(text, nullptr) == number)
             break;
     }
     buffer_printf(out, "%s%s", text, strpbrk(text, ".e") ? "" : ".0");

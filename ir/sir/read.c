@@ -9,10 +9,10 @@
 
 struct function *sir_read(const char *path, struct bytes text, struct error *error)
 {
-    struct arena scratch = {0};
-    struct draft *draft = sir_parse(&scratch, path, text, NULL, error);
+    struct arena scratch = {};
+    struct draft *draft = sir_parse(&scratch, path, text, nullptr, error);
     arena_free(&scratch);
-    return draft ? draft_finish(draft, NULL, error) : NULL;
+    return draft ? draft_finish(draft, nullptr, error) : nullptr;
 }
 
 bool sir_split_pair(struct arena *arena, const char *path, struct bytes text, struct bytes *first,
@@ -82,8 +82,8 @@ static bool same_block(const struct plan_reading *r, block_id b, struct error *e
     struct buffer a = {.arena = r->scratch}, z = {.arena = r->scratch};
     for_each_instruction (i, f, b) {
         a.size = z.size = 0;
-        sir_print_instruction(&a, f, NULL, i);
-        sir_print_instruction(&z, g, NULL, i);
+        sir_print_instruction(&a, f, nullptr, i);
+        sir_print_instruction(&z, g, nullptr, i);
         if (strcmp(a.data, z.data) != 0)
             return fail_at(error, r->path, r->lines[i],
                            "the plan changes the function: in @%s, '%.300s' stands where the "
@@ -156,7 +156,7 @@ bool sir_read_plan(struct arena *arena, const struct function *f, const char *pa
                    struct bytes text, struct plan *plan, struct plan_lines *lines,
                    struct error *error)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct plan_reading r = {.scratch = &scratch, .path = path, .original = f};
     struct draft *draft = sir_parse(&scratch, path, text, &r.written, error);
     if (draft) {

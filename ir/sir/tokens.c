@@ -17,7 +17,8 @@ static enum letter_kind kind_of(char c)
     return (enum letter_kind)letter_kinds[(unsigned char)c];
 }
 
-/* A backslash and two hexadecimal digits stand for a byte. Returns NULL if the text is malformed.
+/* A backslash and two hexadecimal digits stand for a byte. Returns nullptr if the text is
+ * malformed.
  */
 static const char *unquote(const char *c, char **out)
 {
@@ -25,14 +26,14 @@ static const char *unquote(const char *c, char **out)
         char letter = *c;
         if (letter == '\\') {
             if (!isxdigit((unsigned char)c[1]) || !isxdigit((unsigned char)c[2]))
-                return NULL;
-            letter = (char)strtol((char[]){c[1], c[2], '\0'}, NULL, 16);
+                return nullptr;
+            letter = (char)strtol((char[]){c[1], c[2], '\0'}, nullptr, 16);
             c += 2;
         } else if (letter == '\n') {
-            return NULL;
+            return nullptr;
         }
         if (!letter)
-            return NULL;
+            return nullptr;
         *(*out)++ = letter;
     }
     return c + 1;

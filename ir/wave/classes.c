@@ -112,7 +112,7 @@ static const bool *find_booleans(struct arena *arena, const struct function *f)
 static bool check_stated(const struct function *f, const struct route *route, value_id value,
                          bool boolean, struct error *error)
 {
-    const char *fault = NULL;
+    const char *fault = nullptr;
     if (file_of(f, value) == REGISTER_SCALAR && f->attributes[f->values[value].definition].fixed)
         fault = "a fixed register is a vector register";
     else if (f->values[value].register_class == VALUE_SCALAR && route->divergent[value])
@@ -152,11 +152,11 @@ const uint8_t *choose_classes(struct arena *arena, const struct function *f,
 {
     const bool *boolean = find_booleans(arena, f), *escaping = find_escaping(arena, route, f);
     uint8_t *classes = arena_raw(arena, uint8_t, f->value_count);
-    id_array vectors = {0};
+    id_array vectors = {};
     for (value_id value = 0; value < f->value_count; value++) {
         instruction_id i = f->values[value].definition;
         if (!check_stated(f, route, value, boolean[value], error))
-            return NULL;
+            return nullptr;
         if (f->values[value].register_class)
             classes[value] = f->values[value].register_class;
         else if (boolean[value])

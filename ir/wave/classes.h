@@ -18,7 +18,7 @@ static inline bool is_mask(const struct function *f, value_id value)
 /* Whether only the vector unit has the instruction, as it computes with floats. */
 bool needs_vector_unit(const struct function *f, instruction_id i, const struct target *target);
 
-/* Of each value: its enum value_class. One that is left unsaid is a vector. NULL where a stated
+/* Of each value: its enum value_class. One that is left unsaid is a vector. nullptr where a stated
  * class cannot hold. */
 const uint8_t *choose_classes(struct arena *arena, const struct function *f,
                               const struct route *route, const struct target *target,

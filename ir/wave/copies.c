@@ -26,7 +26,7 @@ static value_id new_like(struct copier *c, value_id value, enum value_class clas
 {
     value_id copy = draft_value(c->draft, width_of(c->f, value));
     c->draft->values.items[copy].padding = c->f->values[value].padding;
-    c->draft->values.items[copy].register_class = (uint8_t) class;
+    c->draft->values.items[copy].register_class = (uint8_t)class;
     return copy;
 }
 
@@ -98,7 +98,7 @@ static void list_block(struct copier *c, block_id block)
     const struct function *f = c->f;
     struct arena *arena = &c->draft->arena;
     id_array *listing = listing_of(c, block);
-    *listing = (id_array){0};
+    *listing = (id_array){};
     for_each_phi (phi, f, block)
         array_push(arena, listing, phi);
     for_each_phi (phi, f, block)
@@ -135,5 +135,5 @@ struct function *apply_classes(const struct function *f, const struct route *rou
             redirect_operands(&c, phi);
     for_each_block (block, f)
         list_block(&c, block);
-    return draft_finish_pass(draft, NULL);
+    return draft_finish_pass(draft, nullptr);
 }

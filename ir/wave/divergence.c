@@ -47,7 +47,7 @@ bool add_stop_to(struct arena *arena, id_array *rising, stop_id stop)
 
 id_array with_stop(struct arena *arena, id_array rising, stop_id stop)
 {
-    id_array copy = {0};
+    id_array copy = {};
     array_reserve(arena, &copy, rising.count + 1);
     for_each_id (each, rising)
         array_push(arena, &copy, each);

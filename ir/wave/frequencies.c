@@ -94,7 +94,7 @@ const double *wave_frequencies(struct arena *arena, const struct route *route,
 
 bool follow_wave(struct function *f, bool all, double side_share, struct error *error)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct route route;
     bool found = find_route(&arena, f, &route, error);
     double *of_lane = arena_raw(&arena, double, f->block_count);

@@ -15,7 +15,7 @@ variable_id linear_variable(struct linear *linear, enum scope scope, uint32_t ke
 value_id linear_value(struct linear *linear, variable_id variable)
 {
     struct draft_value like = linear->variables.items[variable].like;
-    like.name = NULL;
+    like.name = nullptr;
     array_push(linear->arena, &linear->variable_of, variable);
     array_push(&linear->draft->arena, &linear->draft->values, like);
     return linear->draft->values.count - 1;
@@ -178,7 +178,7 @@ static bool settle(struct builder *b)
 static void write_phi(struct builder *b, block_id block)
 {
     struct linear *linear = b->linear;
-    ARRAY(struct operand) operands = {0};
+    ARRAY(struct operand) operands = {};
     for_each_id (from, linear->blocks.items[block].predecessors) {
         array_push(linear->arena, &operands, block_operand(from));
         array_push(linear->arena, &operands, value_operand(value_after(b, from)));
@@ -235,7 +235,7 @@ struct function *linear_finish(struct linear *linear, struct origins *origins)
 {
     struct draft *draft = linear->draft;
     struct builder b = {
-        linear, 0, arena_raw(linear->arena, struct state, linear->blocks.count), {0}};
+        linear, 0, arena_raw(linear->arena, struct state, linear->blocks.count), {}};
     for (block_id block = 0; block < linear->blocks.count; block++)
         b.states[block] = (struct state){NONE, NONE, NONE, NONE, NONE};
     for (; b.variable < linear->variables.count; b.variable++)

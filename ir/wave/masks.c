@@ -67,8 +67,8 @@ static void follow(struct weaver *w, block_id from, uint32_t operand, block_id l
 static void add_jump(struct weaver *w, instruction_id whole)
 {
     struct operand target = block_operand(NONE);
-    instruction_id i = linear_add(&w->p.linear, w->p.block, OP_JMP, (struct ids){0},
-                                  (struct operands){&target, 1});
+    instruction_id i =
+        linear_add(&w->p.linear, w->p.block, OP_JMP, (struct ids){}, (struct operands){&target, 1});
     w->p.linear.meanings.items[i].whole = whole;
 }
 
@@ -192,7 +192,7 @@ static uint32_t add_guard(struct weaver *w, stop_id at, double arriving, double 
         return 0;
     }
     instruction_id test =
-        linear_add(linear, guard, OP_BR, (struct ids){0}, (struct operands){operands, 3});
+        linear_add(linear, guard, OP_BR, (struct ids){}, (struct operands){operands, 3});
     linear->meanings.items[test].action = WAVE_RESUME;
     follow(w, guard, 2, stop->block, ".skip", MAX(arriving - frequency, 0));
     go_on(w, stop->waiting, NONE);
@@ -273,7 +273,7 @@ static struct weaver weaver_new(struct arena *arena, const struct wave *wave,
 const struct wave_instruction *project_scalars(struct arena *arena, struct wave *wave,
                                                const struct target *target)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct weaver w = weaver_new(&scratch, wave, target);
     struct linear *linear = &w.p.linear;
     stop_id end = end_stop(&wave->route);
@@ -281,7 +281,7 @@ const struct wave_instruction *project_scalars(struct arena *arena, struct wave 
         add_stop(&w, at);
     if (w.jumps[end].count) {
         arrive(&w, end, ".end", 0);
-        linear_add(linear, w.p.block, OP_RET, (struct ids){0}, (struct operands){0});
+        linear_add(linear, w.p.block, OP_RET, (struct ids){}, (struct operands){});
     }
 
     struct origins origins;

@@ -106,7 +106,7 @@ static struct operand descriptor_for(struct projector *p, instruction_id i, uint
         value_id value = linear_value(linear, loaded->variable);
         instruction_id load =
             linear_add(linear, p->block, index.kind == OPERAND_VALUE ? OP_OPAQUE : OP_LOAD,
-                       (struct ids){&value, 1}, (struct operands){0});
+                       (struct ids){&value, 1}, (struct operands){});
         linear->draft->instructions.items[load].attributes =
             (struct attributes){.space = SPACE_UNIFORM,
                                 .set = set,
@@ -145,7 +145,7 @@ instruction_id add_scalar_part(struct projector *p, instruction_id i, bool opaqu
     if (descriptors.sampler)
         operands[count++] = descriptor_for(p, i, descriptors.sampler, true);
 
-    id_array results = {0};
+    id_array results = {};
     for_each_result (value, f, i) {
         if (file_of(f, value) == REGISTER_VECTOR)
             continue;

@@ -50,7 +50,7 @@ void make_opaque(struct draft *draft, struct draft_instruction *instruction)
 static void project(struct draft *draft, const struct function *f, instruction_id i)
 {
     struct draft_instruction *instruction = &draft->instructions.items[i];
-    ARRAY(struct operand) operands = {0};
+    ARRAY(struct operand) operands = {};
     bool own = false, foreign = descriptors_of(f, i).resource > 0;
     for (uint32_t n = 0; n < instruction->operand_count; n++) {
         struct operand operand = instruction->operands[n];

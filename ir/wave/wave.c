@@ -86,12 +86,12 @@ static void interleave(struct arena *arena, struct wave *wave, const instruction
 static struct function *classify(const struct function *f, const struct target *target,
                                  struct error *error)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct route route;
     const uint8_t *classes = find_route(&scratch, f, &route, error)
                                  ? choose_classes(&scratch, f, &route, target, error)
-                                 : NULL;
-    struct function *whole = classes ? apply_classes(f, &route, classes) : NULL;
+                                 : nullptr;
+    struct function *whole = classes ? apply_classes(f, &route, classes) : nullptr;
     arena_free(&scratch);
     return whole;
 }
@@ -102,7 +102,7 @@ struct wave *wave_new(struct arena *arena, const struct function *f, const struc
     struct wave *wave = arena_new(arena, struct wave, 1);
     wave->whole = classify(f, target, error);
     if (!wave->whole)
-        return NULL;
+        return nullptr;
     if (!find_route(arena, wave->whole, &wave->route, error))
         abort_for_bug(error);
     const instruction_id *vector_part = project_vectors(arena, wave);

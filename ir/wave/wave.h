@@ -44,7 +44,7 @@ struct wave {
  * cannot hold. The wave's tables are in `arena`; wave_free frees its functions. */
 struct wave *wave_new(struct arena *arena, const struct function *f, const struct target *target,
                       struct error *error);
-void wave_free(struct wave *wave); /* NULL is fine */
+void wave_free(struct wave *wave); /* nullptr is fine */
 
 /* The scalar registers of a lane mask. */
 static inline uint32_t mask_words_of(const struct target *target)

@@ -100,14 +100,14 @@ static void warn_of_differences(struct summary *summary, struct column_pair pair
 static bool add_pair(struct document *document, struct summary *summary,
                      const struct comparison *comparison, struct column_pair pair)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const struct pairing *pairing = &comparison->pairing;
     struct matched *matched = match_shaders(&scratch, pairing, pair);
     const struct selection *selection = &matched->selection;
     uint64_t varying = pairing->sides[BEFORE].varying | pairing->sides[AFTER].varying;
     uint64_t differing = columns_differ(pair.columns[BEFORE], pair.columns[AFTER]);
     const char *label = pair_label(document->arena, pair, varying | BIT(AXIS_REGS));
-    uint32_t fates[FATE_COUNT] = {0};
+    uint32_t fates[FATE_COUNT] = {};
     name_left_out(summary->left_out, label, selection, fates);
     warn_of_differences(summary, pair, matched);
 
@@ -117,7 +117,7 @@ static bool add_pair(struct document *document, struct summary *summary,
             document, "%s",
             pair_label(&scratch, pair, varying | differing | BIT(AXIS_STRATEGY) | BIT(AXIS_REGS)));
     table_rule(summary->table);
-    struct contrast first = {0};
+    struct contrast first = {};
     for_each_id (figure, comparison->figures) {
         struct contrast contrast = {document,
                                     selection,

@@ -43,7 +43,7 @@ struct pairing pair_columns(const struct selection sides[SIDES], uint64_t named)
         const char *axes = describe_axes(arena, &sides[AFTER].columns.items[j], ~pairing.across);
         keys[j] = intern(&shared, axes, strlen(axes));
     }
-    struct id_lists partners = id_lists_group(arena, shared.keys.count, keys, NULL, count);
+    struct id_lists partners = id_lists_group(arena, shared.keys.count, keys, nullptr, count);
     bool *paired = arena_new(arena, bool, shared.keys.count);
     group_array groups = group_columns(&sides[BEFORE], BIT(AXIS_STRATEGY));
     for (const struct group *group = groups.items; group < groups.items + groups.count; group++)
@@ -72,7 +72,7 @@ struct pairing pair_columns(const struct selection sides[SIDES], uint64_t named)
 static struct column reorder(struct arena *arena, const struct column *column, id_array shaders)
 {
     struct column copy = {
-        column->configuration, arena_raw(arena, uint8_t, shaders.count), NULL, {0}};
+        column->configuration, arena_raw(arena, uint8_t, shaders.count), nullptr, {}};
     for (uint32_t i = 0; i < shaders.count; i++)
         copy.status[i] = shaders.items[i] == NONE ? CELL_MISSING : column->status[shaders.items[i]];
     for (uint32_t figure = 0; figure < FIGURE_COUNT; figure++) {
@@ -100,7 +100,7 @@ struct matched *match_shaders(struct arena *arena, const struct pairing *pairing
     struct matched *matched = arena_new(arena, struct matched, 1);
     struct selection *both = &matched->selection;
     *both = (struct selection){.arena = arena, .applications = sides[BEFORE].applications};
-    id_array order[SIDES] = {0};
+    id_array order[SIDES] = {};
     for (uint32_t name = 0; name < pairing->name_count; name++) {
         uint32_t before = shader_of[BEFORE][name], after = shader_of[AFTER][name];
         if (before == NONE && after == NONE)

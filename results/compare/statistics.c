@@ -29,7 +29,7 @@ static struct interval student_interval(number_array changes)
 /* Of the sizes of the changes that have this sign. */
 static struct spread spread_of(struct arena *arena, number_array changes, double sign)
 {
-    number_array sizes = {0};
+    number_array sizes = {};
     for (uint32_t i = 0; i < changes.count; i++)
         if (sign * changes.items[i] > 0)
             array_push(arena, &sizes, fabs(changes.items[i]));
@@ -58,8 +58,8 @@ static enum verdict verdict_of(const struct change *change)
 struct change change_of(struct arena *arena, id_array shaders, const double *before,
                         const double *after)
 {
-    struct change change = {0};
-    number_array absolute = {0}, relative = {0};
+    struct change change = {};
+    number_array absolute = {}, relative = {};
     for_each_id (shader, shaders) {
         change.before += before[shader];
         change.after += after[shader];

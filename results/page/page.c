@@ -69,12 +69,12 @@ static uint32_t share_array(struct page_data *data, const uint32_t *numbers, uin
 static bool write_curve(struct buffer *out, struct page_data *data, const struct column *column,
                         uint32_t shader, bool scalar, struct error *error)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct stored_curve curve;
     bool read = selection_curve(data->selection, &scratch, column, shader, scalar, &curve, error);
     if (read && curve.count) {
         curve_shorten(&scratch, &curve);
-        id_array loops = {0};
+        id_array loops = {};
         for (uint32_t i = 0; i < curve.loop_count; i++) {
             array_push(&scratch, &loops, curve.loops[i].first);
             array_push(&scratch, &loops, curve.loops[i].last);
@@ -195,7 +195,7 @@ bool write_page(struct buffer *out, const struct document *report, const struct 
 {
     const struct selection *selection = question->selection;
     struct buffer tables = {.arena = out->arena}, images = tables, json = tables;
-    document_write(report, FORMAT_HTML, &tables, NULL);
+    document_write(report, FORMAT_HTML, &tables, nullptr);
     struct page_data data = {selection, .arrays = {.arena = out->arena}};
     group_array groups = group_columns(selection, question->across);
     buffer_puts(&json, "{\"groups\":[");
@@ -212,6 +212,6 @@ bool write_page(struct buffer *out, const struct document *report, const struct 
                   (const char *[]){"style", embedded("results/page/page.css").data, "script",
                                    embedded("results/page/page.js").data, "tables", tables.data,
                                    "plots", images.data, "data", json.data, "metric",
-                                   figure_column(question->figure)->name, NULL});
+                                   figure_column(question->figure)->name, nullptr});
     return true;
 }

@@ -148,7 +148,7 @@ static void write_panel(struct buffer *out, const struct chart *chart, struct la
     double step = layout.step;
     double left = LEFT + step * column, top = layout.height - layout.head - layout.row_height * row;
     write_data(out, "data", panel->points.items, panel->points.count, &chart->series);
-    write_data(out, "guide", panel->guide.items, panel->guide.count, NULL);
+    write_data(out, "guide", panel->guide.items, panel->guide.count, nullptr);
     bool repeats = column && strcmp(panel->y_label, chart->panels.items[index - 1]->y_label) == 0;
     const char *margins =
         arena_printf(arena, "at screen %.4f, at screen %.4f, at screen %.4f, at screen %.4f",
@@ -164,7 +164,7 @@ static void write_panel(struct buffer *out, const struct chart *chart, struct la
                             "x_label",    quoted(arena, panel->x_label),
                             "y_label",    quoted(arena, repeats ? "" : panel->y_label),
                             "ratio_axis", embedded("results/plots/ratio_axis.gp").data,
-                            NULL};
+                            nullptr};
     fill_template(out, "results/plots/panel.gp", values);
     buffer_puts(out, buffer_bytes(&panel->settings).data);
     fill_template(out, chart->template, values);
@@ -180,7 +180,7 @@ static void write_legend(struct buffer *out, const struct chart *chart, struct l
     fill_template(out, "results/plots/legend.gp",
                   (const char *[]){"columns",
                                    arena_printf(chart->arena, "%u", layout.legend_columns),
-                                   "entries", buffer_bytes(&entries).data, NULL});
+                                   "entries", buffer_bytes(&entries).data, nullptr});
 }
 
 /* gnuplot's SVG terminal passes on character references, and "]]>", which XML forbids. These are
@@ -235,7 +235,7 @@ bool chart_script(const struct chart *chart, enum image_format format, struct by
                                    buffer_bytes(&styles).data, "title",
                                    quoted(arena, chart->bare ? "" : chart->title), "title_size",
                                    title_size(chart), "subtitle",
-                                   quoted(arena, chart->bare ? "" : chart->subtitle), NULL});
+                                   quoted(arena, chart->bare ? "" : chart->subtitle), nullptr});
     for (uint32_t i = 0; i < chart->panels.count; i++)
         write_panel(&out, chart, layout, i);
     if (chart->legend_style)
@@ -248,7 +248,7 @@ bool chart_script(const struct chart *chart, enum image_format format, struct by
 bool run_gnuplot(struct arena *arena, struct bytes script, struct bytes *image, struct error *error)
 {
     struct process gnuplot = {
-        .argv = (const char *[]){"gnuplot", "--default-settings", "/dev/stdin", NULL},
+        .argv = (const char *[]){"gnuplot", "--default-settings", "/dev/stdin", nullptr},
         .input = script,
     };
     if (!process_run(arena, &gnuplot, error))

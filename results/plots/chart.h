@@ -27,7 +27,7 @@ struct chart {
     const char *template; /* the embedded file that draws one panel */
     const char *title, *subtitle;
     bool bare;                /* to be drawn without those two, as a paper has captions */
-    const char *legend_style; /* such as "linespoints", or NULL for no legend */
+    const char *legend_style; /* such as "linespoints", or nullptr for no legend */
     uint32_t across;          /* panels in a row, at most */
     uint32_t panel_height, label_height; /* in points: of a frame, and of extra room under it */
     struct interner series;              /* their labels */

@@ -146,9 +146,8 @@ static void add_bars(const struct contest *contest)
     buffer_printf(&panel->settings, "applications = %u\n", x);
 }
 
-static bool draw_bars(struct chart *chart, const struct question *question, struct error *error)
+static bool draw_bars(struct chart *chart, const struct question *question, struct error *)
 {
-    (void)error;
     chart->title =
         arena_printf(chart->arena, "%s by application", figure_column(question->figure)->name);
     chart->subtitle = "geometric mean of (1 + a) / (1 + b) over each application's shaders";
@@ -163,7 +162,7 @@ const struct plot_kind bars_plot = {"bars", NOTE_FIGURES, draw_bars};
 
 static void add_pareto(const struct contest *contest)
 {
-    struct panel *panel = NULL;
+    struct panel *panel = nullptr;
     const struct selection *selection = contest->selection;
     uint32_t timed =
         contest->group.across & BIT(AXIS_SCHEDULE) ? FIGURE_TOTAL_NS : FIGURE_SPILLING_NS;
@@ -184,9 +183,8 @@ static void add_pareto(const struct contest *contest)
     }
 }
 
-static bool draw_pareto(struct chart *chart, const struct question *question, struct error *error)
+static bool draw_pareto(struct chart *chart, const struct question *question, struct error *)
 {
-    (void)error;
     chart->title = arena_printf(chart->arena, "%s against compile time",
                                 figure_column(question->figure)->name);
     chart->subtitle = arena_printf(

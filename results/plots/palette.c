@@ -37,7 +37,7 @@ static uint32_t owner_of(const struct interner *labels, const char *strategy)
 const struct look *looks_of(struct arena *arena, const struct interner *labels)
 {
     struct look *looks = arena_new(arena, struct look, labels->keys.count);
-    uint32_t taken[COUNT_OF(spare)] = {0}, others = 0;
+    uint32_t taken[COUNT_OF(spare)] = {}, others = 0;
     for (size_t i = 0; i < COUNT_OF(built_in); i++) {
         uint32_t owner = owner_of(labels, built_in[i].label);
         if (owner != NONE)

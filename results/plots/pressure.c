@@ -70,7 +70,7 @@ static bool draw_pressure(struct chart *chart, const struct question *question, 
 {
     const struct selection *selection = question->selection;
     group_array groups = group_columns(selection, question->across);
-    const struct group *group = NULL;
+    const struct group *group = nullptr;
     uint32_t shader = 0;
     double best = -1;
     for (uint32_t i = 0; i < groups.count; i++)

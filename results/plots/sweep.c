@@ -35,7 +35,7 @@ static struct panel *open_panel(struct chart *chart, const struct group *group, 
         intern(&budgets, budget, strlen(budget));
     }
     for (uint32_t i = 0; budgets.keys.count <= MOST_TICS && i < budgets.keys.count; i++)
-        panel_tic(panel, strtod(budgets.keys.items[i].bytes, NULL), budgets.keys.items[i].bytes);
+        panel_tic(panel, strtod(budgets.keys.items[i].bytes, nullptr), budgets.keys.items[i].bytes);
     buffer_printf(&panel->settings, "ratios = %d\n", ratios);
     return panel;
 }
@@ -45,7 +45,7 @@ static void add_point(struct chart *chart, const struct selection *selection,
 {
     panel_point(array_last(&chart->panels),
                 chart_series(chart, column_label(selection, group, column)),
-                strtod(column->configuration.axes[AXIS_REGS], NULL), y);
+                strtod(column->configuration.axes[AXIS_REGS], nullptr), y);
 }
 
 /* All points are over the same shaders, so that a line does not bend where one becomes feasible. */
@@ -116,9 +116,8 @@ static void draw_lines(struct chart *chart, const struct question *question, str
     }
 }
 
-static bool draw_sweep(struct chart *chart, const struct question *question, struct error *error)
+static bool draw_sweep(struct chart *chart, const struct question *question, struct error *)
 {
-    (void)error;
     chart->title = arena_printf(chart->arena, "%s against the register budget",
                                 figure_column(question->figure)->name);
     draw_lines(chart, question, (struct ids){&question->figure, 1});
@@ -127,10 +126,8 @@ static bool draw_sweep(struct chart *chart, const struct question *question, str
 
 const struct plot_kind sweep_plot = {"sweep", NOTE_FIGURES, draw_sweep};
 
-static bool draw_occupancy(struct chart *chart, const struct question *question,
-                           struct error *error)
+static bool draw_occupancy(struct chart *chart, const struct question *question, struct error *)
 {
-    (void)error;
     static const uint32_t figures[] = {METRIC_WAVES, METRIC_CYCLES};
     chart->title = "waves and cycles against the register budget";
     draw_lines(chart, question, (struct ids){figures, COUNT_OF(figures)});

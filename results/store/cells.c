@@ -30,12 +30,12 @@ bool store_put_cell(struct store *store, row_id run, const struct stored_cell *c
 {
     struct arena *arena = &store->batch_arena;
     struct stored_cell copy = *cell;
-    copy.message = cell->message ? arena_string(arena, cell->message) : NULL;
+    copy.message = cell->message ? arena_string(arena, cell->message) : nullptr;
     if (cell->status == CELL_OK) {
         copy.curve = curve_copy(arena, &cell->curve);
         copy.scalar_curve = curve_copy(arena, &cell->scalar_curve);
     } else {
-        copy.curve = copy.scalar_curve = (struct stored_curve){0};
+        copy.curve = copy.scalar_curve = (struct stored_curve){};
         metrics_clear(copy.metrics);
     }
     array_push(arena, &store->batch, (struct batched_cell){run, copy});
@@ -66,7 +66,7 @@ bool store_flush(struct store *store, struct error *error)
     for (uint32_t i = 0; i < store->batch.count; i++)
         write_cell(store, store->batch.items[i].run, &store->batch.items[i].cell);
     arena_free(&store->batch_arena);
-    store->batch = (__typeof__(store->batch)){0};
+    store->batch = (typeof(store->batch)){};
     bool written = sql_end(store, error);
     store->flushed_ns = wall_ns();
     return written;
@@ -118,7 +118,7 @@ bool store_each_result(struct store *store,
     sql_begin(store, STORE_READ);
     sqlite3_stmt *inputs = sql_query(store, "SELECT id FROM inputs ORDER BY function_id, id", "");
     while (going && sql_row(store, inputs)) {
-        struct arena arena = {0};
+        struct arena arena = {};
         sqlite3_stmt *rows = sql_query(store, SELECT_RESULTS "WHERE i.id = ? ORDER BY l.id", "i",
                                        (row_id)sqlite3_column_int64(inputs, 0));
         while (going && sql_row(store, rows)) {

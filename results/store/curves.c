@@ -30,7 +30,7 @@ void curve_shorten(struct arena *arena, struct stored_curve *curve)
 struct stored_curve curve_copy(struct arena *arena, const struct stored_curve *curve)
 {
     if (!curve->count)
-        return (struct stored_curve){0};
+        return (struct stored_curve){};
     struct stored_curve copy = *curve;
     copy.before = arena_copy(arena, curve->before, curve->count * sizeof *curve->before);
     copy.after = arena_copy(arena, curve->after, curve->count * sizeof *curve->after);
@@ -88,7 +88,7 @@ static void put_parts(struct store *store, struct arena *arena, row_id part,
         struct bytes after = encode(arena, curve->after + first, count);
         sql_run(store, "INSERT INTO curve_parts VALUES(?, ?, ?, ?)", "iuit", part++, count,
                 sql_shared_text(store, before),
-                strcmp(before.data, after.data) == 0 ? NULL : after.data);
+                strcmp(before.data, after.data) == 0 ? nullptr : after.data);
     }
 }
 
@@ -104,7 +104,7 @@ void sql_put_curves(struct store *store, struct arena *arena, row_id id,
 static void get_loops(struct store *store, struct arena *arena, row_id cell, bool scalar,
                       struct stored_curve *curve)
 {
-    ARRAY(struct loop_extent) loops = {0};
+    ARRAY(struct loop_extent) loops = {};
     sqlite3_stmt *rows =
         sql_query(store,
                   "SELECT value ->> 0, value ->> 1, value ->> 2 FROM cells c "
@@ -125,7 +125,7 @@ static void get_loops(struct store *store, struct arena *arena, row_id cell, boo
 struct stored_curve sql_get_curve(struct store *store, struct arena *arena, row_id cell,
                                   bool scalar)
 {
-    id_array before = {0}, after = {0};
+    id_array before = {}, after = {};
     sqlite3_stmt *rows =
         sql_query(store,
                   "SELECT points, text, coalesce(after, text) FROM curve_parts p "

@@ -45,7 +45,7 @@ bool store_find_calibration(struct store *store, string_array targets, row_id *r
     for (uint32_t i = 0; i < MAX(targets.count, 1); i++) {
         row_id found = sql_run(
             store, "SELECT max(run_id) FROM driver_reports WHERE target = coalesce(?, target)", "t",
-            targets.count ? targets.items[i] : NULL);
+            targets.count ? targets.items[i] : nullptr);
         *run = MAX(*run, found);
     }
     if (!*run)

@@ -40,7 +40,7 @@ static struct stored_function row_function(struct row *row)
 bool store_find_import(struct store *store, struct arena *arena, const char *key,
                        struct stored_file *file, struct error *error)
 {
-    *file = (struct stored_file){0};
+    *file = (struct stored_file){};
     sql_begin(store, STORE_READ);
     sqlite3_stmt *rows =
         sql_query(store,
@@ -50,7 +50,7 @@ bool store_find_import(struct store *store, struct arena *arena, const char *key
                   "t", key);
     while (sql_row(store, rows)) {
         struct row row = {rows, arena, 0};
-        struct stored_import shader = {0};
+        struct stored_import shader = {};
         file->key = key;
         shader.suffix = row_text(&row);
         shader.stage = row_text(&row);

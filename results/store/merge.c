@@ -10,14 +10,14 @@ static bool copy_source(struct store *store, const char *path, struct error *err
     sql_begin(store, STORE_READ);
     sql_script(store, embedded("results/store/merge.sql").data);
     bool copied = sql_end(store, error);
-    sqlite3_exec(store->db, "DETACH source", NULL, NULL, NULL);
+    sqlite3_exec(store->db, "DETACH source", nullptr, nullptr, nullptr);
     return copied || fail(error, "%s (while merging %s)", error->message, path);
 }
 
 /* Brings the views up to date, from the oldest changed sweep on. */
 static bool replay_sweeps(struct store *store, struct error *error)
 {
-    id_array sweeps = {0};
+    id_array sweeps = {};
     sql_begin(store, STORE_WRITE);
     sqlite3_stmt *rows = sql_query(store,
                                    "SELECT s.id, merging FROM sweeps s JOIN runs r "

@@ -36,7 +36,8 @@ static bool prepare_for_writing(struct store *store, struct error *error)
 {
     /* A change of mode does not wait for other connections by itself. */
     for (int waited = 0; waited < LOCK_WAIT_MS; waited += RETRY_MS) {
-        if (sqlite3_exec(store->db, "PRAGMA journal_mode = WAL", NULL, NULL, NULL) != SQLITE_BUSY)
+        if (sqlite3_exec(store->db, "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr) !=
+            SQLITE_BUSY)
             break;
         sqlite3_busy_timeout(store->db, RETRY_MS);
         sqlite3_sleep(RETRY_MS);
@@ -67,12 +68,12 @@ static bool connect(struct store *store, enum store_mode mode, struct error *err
     /* A reader too may have to recover from a killed sweep. */
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2(file_name_for_sqlite(&store->arena, store->path), &store->db,
-                        flags | (mode == STORE_WRITE ? SQLITE_OPEN_CREATE : 0), NULL))
+                        flags | (mode == STORE_WRITE ? SQLITE_OPEN_CREATE : 0), nullptr))
         sql_fail(store);
     else if (mode == STORE_WRITE && sqlite3_db_readonly(store->db, "main"))
         sql_refuse(store, "the database is read-only");
     sqlite3_busy_timeout(store->db, LOCK_WAIT_MS);
-    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
     sql_script(store, "PRAGMA page_size = 8192; PRAGMA cache_size = -32768; "
                       "PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF");
     sql_begin(store, STORE_READ);
@@ -80,7 +81,7 @@ static bool connect(struct store *store, enum store_mode mode, struct error *err
         sql_refuse(store, "the database is empty; `spillbench run` fills it");
     if (!sql_end(store, error))
         return false;
-    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
     return mode == STORE_READ || prepare_for_writing(store, error);
 }
 
@@ -91,7 +92,7 @@ const char *file_name_for_sqlite(struct arena *arena, const char *path)
 
 struct store *store_open(const char *path, enum store_mode mode, struct error *error)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct store *store = arena_new(&arena, struct store, 1);
     store->arena = arena;
     store->path = arena_string(&store->arena, path);
@@ -99,7 +100,7 @@ struct store *store_open(const char *path, enum store_mode mode, struct error *e
     if (connect(store, mode, error))
         return store;
     store_close(store);
-    return NULL;
+    return nullptr;
 }
 
 void store_close(struct store *store)
@@ -110,7 +111,7 @@ void store_close(struct store *store)
         sqlite3_finalize(store->statements.items[i]);
     if (store->writing) { /* This fails, and does no harm, where others have the file open. */
         sqlite3_busy_timeout(store->db, 0);
-        sqlite3_exec(store->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+        sqlite3_exec(store->db, "PRAGMA journal_mode = DELETE", nullptr, nullptr, nullptr);
     }
     sqlite3_close(store->db);
     arena_free(&store->batch_arena);

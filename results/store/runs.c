@@ -40,7 +40,7 @@ bool store_begin_run(struct store *store, struct stored_run *run, struct error *
     const char *shared_key =
         run->shard_count && run->study
             ? arena_printf(&store->arena, "%s/%u/%s", run->study, run->shard_count, cell_code_hash)
-            : NULL;
+            : nullptr;
     sql_begin(store, STORE_WRITE);
     row_id sweep = sql_run(store,
                            "INSERT INTO sweeps(key) VALUES(coalesce(?, hex(randomblob(16)))) "
@@ -153,7 +153,7 @@ struct stored_configuration row_configuration(struct row *row)
 bool store_get_asked(struct store *store, struct arena *arena, row_id *run,
                      struct request_list *asked, struct error *error)
 {
-    *asked = (struct request_list){0};
+    *asked = (struct request_list){};
     sql_begin(store, STORE_READ);
     row_id sweep = sql_sweep_of(store, run);
     sqlite3_stmt *rows = sql_query(store,

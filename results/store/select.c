@@ -137,7 +137,7 @@ static void require_used(struct loader *l, const struct patterns *patterns)
 
 static string_array read_applications(struct loader *l, string_array texts)
 {
-    string_array names = {0};
+    string_array names = {};
     for (uint32_t i = 0; i < texts.count; i++) {
         string_array parts = text_split(l->arena, texts.items[i], ",");
         if (!parts.count ||
@@ -245,7 +245,7 @@ static void read_cell(struct loader *l, struct row *row, uint32_t shader, id_arr
 
 static void load_cells(struct loader *l)
 {
-    id_array figures = {0};
+    id_array figures = {};
     struct buffer query = {.arena = l->arena};
     buffer_puts(&query, "SELECT c.configuration_id, c.id, status");
     uint64_t wanted = l->filter->figures | better_schedule_figures(l->filter);
@@ -299,6 +299,6 @@ bool selection_curve(const struct selection *selection, struct arena *arena,
     sql_begin(selection->store, STORE_READ);
     *curve = column->cell[shader]
                  ? sql_get_curve(selection->store, arena, column->cell[shader], scalar)
-                 : (struct stored_curve){0};
+                 : (struct stored_curve){};
     return sql_end(selection->store, error);
 }

@@ -72,10 +72,10 @@ static sqlite3_stmt *prepare(struct store *store, const char *text)
 {
     uint32_t id = intern(&store->texts, text, strlen(text));
     if (id == store->statements.count)
-        array_push(&store->arena, &store->statements, NULL);
+        array_push(&store->arena, &store->statements, nullptr);
     sqlite3_stmt **statement = &store->statements.items[id];
     if (!*statement && sqlite3_prepare_v2(store->db, expand(&store->arena, text), -1, statement,
-                                          NULL) != SQLITE_OK)
+                                          nullptr) != SQLITE_OK)
         sql_fail(store);
     sqlite3_reset(*statement);
     return *statement;
@@ -114,7 +114,7 @@ static int bind(sqlite3_stmt *statement, int at, char type, va_list *arguments)
 static sqlite3_stmt *query(struct store *store, const char *text, const char *types,
                            va_list *arguments)
 {
-    sqlite3_stmt *statement = store->failed ? NULL : prepare(store, text);
+    sqlite3_stmt *statement = store->failed ? nullptr : prepare(store, text);
     for (int at = 1; statement && *types; types++)
         at = bind(statement, at, *types, arguments);
     return statement;
@@ -151,7 +151,8 @@ int64_t sql_run(struct store *store, const char *text, const char *types, ...)
 
 void sql_script(struct store *store, const char *text)
 {
-    if (!store->failed && sqlite3_exec(store->db, expand(&store->arena, text), NULL, NULL, NULL))
+    if (!store->failed &&
+        sqlite3_exec(store->db, expand(&store->arena, text), nullptr, nullptr, nullptr))
         sql_fail(store);
 }
 
@@ -172,7 +173,7 @@ bool sql_end(struct store *store, struct error *error)
         return true;
     *error = store->failure;
     if (store->depth == 0) {
-        sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+        sqlite3_exec(store->db, "ROLLBACK", nullptr, nullptr, nullptr);
         store->failed = false;
     }
     return false;
@@ -197,7 +198,7 @@ double row_real(struct row *row)
 const char *row_text(struct row *row)
 {
     const char *text = (const char *)sqlite3_column_text(row->statement, row->column++);
-    return text ? arena_string(row->arena, text) : NULL;
+    return text ? arena_string(row->arena, text) : nullptr;
 }
 
 enum cell_status row_status(struct row *row)

@@ -36,10 +36,10 @@ bool sql_end(struct store *store, struct error *error);
 
 /* Records SQLite's error, or one of our own, as the failure. */
 void sql_fail(struct store *store);
-void sql_refuse(struct store *store, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) void sql_refuse(struct store *store, const char *format, ...);
 
 /* Prepares `text` once, and binds an argument for each letter of `types`: i for a row_id, with 0
- * as NULL; u for a uint32_t; t for text or NULL; b for a `struct bytes` blob; A for AXIS_COUNT
+ * as NULL; u for a uint32_t; t for text or nullptr; b for a `struct bytes` blob; A for AXIS_COUNT
  * texts; F for FACT_COUNT facts; M for METRIC_COUNT metrics. The arguments are not copied. */
 sqlite3_stmt *sql_query(struct store *store, const char *text, const char *types, ...);
 bool sql_row(struct store *store, sqlite3_stmt *statement);
@@ -57,7 +57,7 @@ struct row {
 int64_t row_integer(struct row *row);
 uint32_t row_unsigned(struct row *row);
 double row_real(struct row *row);      /* NAN for NULL */
-const char *row_text(struct row *row); /* a copy, or NULL */
+const char *row_text(struct row *row); /* a copy, or nullptr */
 enum cell_status row_status(struct row *row);
 
 /* The columns that row_shader and row_configuration read, and the joins that they need. */

@@ -23,7 +23,7 @@ static struct group pick_columns(const struct selection *selection, const struct
         if (!column && other_names && other_names[i])
             column = group_find(group, other_names[i]);
         if (!column)
-            return (struct group){0};
+            return (struct group){};
         array_push(selection->arena, &picked.columns, column);
     }
     return picked;
@@ -79,7 +79,7 @@ static bool add_braun_hack(struct document *document, const struct question *que
     group_array groups = group_columns(selection, BIT(AXIS_STRATEGY));
     for (uint32_t i = 0; selection_has(selection, FIGURE_EXECUTED) && i < groups.count; i++) {
         struct group group =
-            pick_columns(selection, &groups.items[i], compared, NULL, COUNT_OF(compared));
+            pick_columns(selection, &groups.items[i], compared, nullptr, COUNT_OF(compared));
         if (group.columns.count)
             add_paper_rows(table, &notes, &group);
     }
@@ -108,8 +108,8 @@ const struct table_kind braun_hack_table = {
 /* The presets differ in two options. Each mixed pair of values has two names. */
 static const char *const variants[] = {"braun-hack", "braun-hack:exit-weight=0",
                                        "braun-hack:header=nearest", "hack-thesis"};
-static const char *const from_thesis[] = {NULL, "hack-thesis:header=loop",
-                                          "hack-thesis:exit-weight=100000", NULL};
+static const char *const from_thesis[] = {nullptr, "hack-thesis:header=loop",
+                                          "hack-thesis:exit-weight=100000", nullptr};
 
 static void add_variants(struct table *table, struct notes *notes, const struct group *group,
                          uint32_t figure)

@@ -15,7 +15,7 @@ static void add_row(struct table *table, const struct selection *selection, cons
                     const struct tally *tally)
 {
     uint32_t count = tally->shaders.count, with_private = 0;
-    double sums[FACT_COUNT] = {0}, *pressures = arena_raw(table->arena, double, count);
+    double sums[FACT_COUNT] = {}, *pressures = arena_raw(table->arena, double, count);
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t *facts = selection->shaders.items[tally->shaders.items[i]].facts;
         for (uint32_t fact = 0; fact < FACT_COUNT; fact++)
@@ -36,16 +36,14 @@ static void add_row(struct table *table, const struct selection *selection, cons
     table_number(table, with_private);
 }
 
-static bool add_corpus(struct document *document, const struct question *question,
-                       struct error *error)
+static bool add_corpus(struct document *document, const struct question *question, struct error *)
 {
-    (void)error;
     const struct selection *selection = question->selection;
     struct arena *arena = document->arena;
     uint32_t imported = selection->shaders.count, failed = selection->failures.count;
     uint32_t inputs = imported + failed + selection->duplicates.count;
     struct interner applications = {.arena = arena};
-    struct tally *tallies = arena_new(arena, struct tally, inputs), all = {0};
+    struct tally *tallies = arena_new(arena, struct tally, inputs), all = {};
     for (uint32_t i = 0; i < inputs; i++) {
         const struct stored_shader *shader =
             i < imported            ? &selection->shaders.items[i].stored

@@ -8,10 +8,10 @@ enum { MOST_LISTED = 10 };
 
 static void add_cells_not_ok(struct document *document, const struct selection *selection)
 {
-    struct table *table = NULL;
+    struct table *table = nullptr;
     for (uint32_t i = 0; i < selection->columns.count; i++) {
         const struct column *column = &selection->columns.items[i];
-        uint32_t counts[CELL_MISSING + 1] = {0}, example = NONE;
+        uint32_t counts[CELL_MISSING + 1] = {}, example = NONE;
         for (uint32_t shader = selection->shaders.count; shader-- > 0;) {
             counts[column->status[shader]]++;
             example = column->status[shader] > CELL_INFEASIBLE ? shader : example;
@@ -55,7 +55,7 @@ static void add_failed_imports(struct document *document, const struct selection
         const char *cause = selection->failures.items[i].cause;
         keys[i] = intern(&causes, cause ? cause : "other", strlen(cause ? cause : "other"));
     }
-    struct id_lists by_cause = id_lists_group(arena, causes.keys.count, keys, NULL, count);
+    struct id_lists by_cause = id_lists_group(arena, causes.keys.count, keys, nullptr, count);
     uint64_t *order = arena_raw(arena, uint64_t, causes.keys.count);
     for (uint32_t cause = 0; cause < causes.keys.count; cause++)
         order[cause] = sort_key(count - id_lists_at(&by_cause, cause).count, cause);

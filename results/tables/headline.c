@@ -14,7 +14,7 @@ struct budget {
 
 struct row {
     const char *label;
-    const struct column **columns; /* for each budget, or NULL */
+    const struct column **columns; /* for each budget, or nullptr */
     uint32_t budgets;              /* that it has */
     double logs;                   /* of its ratios to each budget's best, or their inverses */
 };

@@ -143,10 +143,9 @@ static bool add_distances(struct document *document, const struct question *ques
     return true;
 }
 
-static void add_spread(struct table *table, const struct selection *selection,
+static void add_spread(struct table *table, const struct selection *,
                        const struct distance *distance, const struct column *column)
 {
-    (void)selection;
     double worst = 0;
     uint32_t optimal = 0;
     for_each_id (shader, distance->sample.shaders) {

@@ -10,7 +10,8 @@ struct question {
     const struct selection *selection;
     uint32_t figure;
     uint64_t across; /* the axes to compare along; the strategy is always one */
-    /* The axes of the column that ratios refer to, NULL where any will do. If all are, the best. */
+    /* The axes of the column that ratios refer to, nullptr where any will do. If all are, the best.
+     */
     const char *baseline[AXIS_COUNT];
     const char *database; /* for the commands that messages suggest */
 };

@@ -52,14 +52,14 @@ static void add_buffer(struct job *job, struct bytes content)
     VkBufferCreateInfo *info =
         VULKAN_INFO(VkBufferCreateInfo, BUFFER_CREATE_INFO, .size = content.size,
                     .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
-    MUST(vkCreateBuffer(job->vulkan.device, info, NULL, &buffer));
+    MUST(vkCreateBuffer(job->vulkan.device, info, nullptr, &buffer));
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(job->vulkan.device, buffer, &needs);
     VkDeviceMemory memory;
     VkMemoryAllocateInfo *allocation = VULKAN_INFO(
         VkMemoryAllocateInfo, MEMORY_ALLOCATE_INFO, .allocationSize = needs.size,
         .memoryTypeIndex = host_memory_type(job->vulkan.physical, needs.memoryTypeBits));
-    MUST(vkAllocateMemory(job->vulkan.device, allocation, NULL, &memory));
+    MUST(vkAllocateMemory(job->vulkan.device, allocation, nullptr, &memory));
     MUST(vkBindBufferMemory(job->vulkan.device, buffer, memory, 0));
     MUST(vkMapMemory(job->vulkan.device, memory, 0, VK_WHOLE_SIZE, 0,
                      &job->mapped[job->buffer_count]));
@@ -75,7 +75,7 @@ static void bind_buffers(struct job *job)
     VkDescriptorPoolCreateInfo *pool_info =
         VULKAN_INFO(VkDescriptorPoolCreateInfo, DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1,
                     .poolSizeCount = 1, .pPoolSizes = &size);
-    MUST(vkCreateDescriptorPool(job->vulkan.device, pool_info, NULL, &pool));
+    MUST(vkCreateDescriptorPool(job->vulkan.device, pool_info, nullptr, &pool));
     VkDescriptorSetAllocateInfo *allocation = VULKAN_INFO(
         VkDescriptorSetAllocateInfo, DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorPool = pool,
         .descriptorSetCount = 1, .pSetLayouts = job->compute.sets);
@@ -84,7 +84,7 @@ static void bind_buffers(struct job *job)
         VkWriteDescriptorSet *write = VULKAN_INFO(
             VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstSet = job->set, .dstBinding = b,
             .descriptorCount = 1, .descriptorType = type, .pBufferInfo = &job->buffers[b]);
-        vkUpdateDescriptorSets(job->vulkan.device, 1, write, 0, NULL);
+        vkUpdateDescriptorSets(job->vulkan.device, 1, write, 0, nullptr);
     }
 }
 
@@ -108,7 +108,7 @@ static void run(const struct job *job)
     VkCommandPoolCreateInfo *pool_info =
         VULKAN_INFO(VkCommandPoolCreateInfo, COMMAND_POOL_CREATE_INFO,
                     .queueFamilyIndex = job->vulkan.queue_family);
-    MUST(vkCreateCommandPool(job->vulkan.device, pool_info, NULL, &pool));
+    MUST(vkCreateCommandPool(job->vulkan.device, pool_info, nullptr, &pool));
     VkCommandBuffer commands;
     VkCommandBufferAllocateInfo *allocation =
         VULKAN_INFO(VkCommandBufferAllocateInfo, COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool,
@@ -119,13 +119,13 @@ static void run(const struct job *job)
     MUST(vkBeginCommandBuffer(
         commands, VULKAN_INFO(VkCommandBufferBeginInfo, COMMAND_BUFFER_BEGIN_INFO, .flags = 0)));
     vkCmdBindPipeline(commands, compute, job->compute.pipeline);
-    vkCmdBindDescriptorSets(commands, compute, job->compute.layout, 0, 1, &job->set, 0, NULL);
+    vkCmdBindDescriptorSets(commands, compute, job->compute.layout, 0, 1, &job->set, 0, nullptr);
     vkCmdDispatch(commands, 1, 1, 1);
     VkMemoryBarrier *to_host =
         VULKAN_INFO(VkMemoryBarrier, MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
                     .dstAccessMask = VK_ACCESS_HOST_READ_BIT);
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_HOST_BIT,
-                         0, 1, to_host, 0, NULL, 0, NULL);
+                         0, 1, to_host, 0, nullptr, 0, nullptr);
     MUST(vkEndCommandBuffer(commands));
 
     VkQueue queue;
@@ -138,7 +138,7 @@ static void run(const struct job *job)
 
 static struct bytes read_whole(struct arena *arena, const char *path)
 {
-    struct bytes content = {0};
+    struct bytes content = {};
     struct error error;
     must(file_read(arena, path, MAX_FILE_BYTES, &content, &error), error.message);
     must(content.size > 0, arena_printf(arena, "%s is empty", path));
@@ -151,8 +151,8 @@ int main(int argc, char **argv)
         (void)fprintf(stderr, "usage: dispatch MODULE.spv BUFFER... (at most %d)\n", MAX_BUFFERS);
         return 2;
     }
-    struct arena arena = {0};
-    struct job job = {0};
+    struct arena arena = {};
+    struct job job = {};
     struct error error;
     must(vulkan_open(&arena, VK_DRIVER_ID_MESA_LLVMPIPE, false, &job.vulkan, &error),
          error.message);

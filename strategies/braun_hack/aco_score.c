@@ -52,7 +52,7 @@ static struct id_lists find_loop_ends(struct arena *arena, const struct function
         if (parent != NONE)
             last[parent] = MAX(last[parent], last[loop]);
     }
-    return id_lists_group(arena, f->block_count, last, NULL, loops->count);
+    return id_lists_group(arena, f->block_count, last, nullptr, loops->count);
 }
 
 const struct next_use *score_like_aco(const struct request *request, double last_use_weight,

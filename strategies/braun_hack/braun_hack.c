@@ -169,9 +169,8 @@ static void place_stores(struct belady *b, unsigned policy, bool *store_at_defin
     plan_sort(plan, f, true);
 }
 
-static bool run(const struct request *request, struct answer *answer, struct error *error)
+static bool run(const struct request *request, struct answer *answer, struct error *)
 {
-    (void)error;
     const struct function *f = request->function;
     const double *options = request->options;
     struct arena *arena = request->arena;
@@ -217,11 +216,11 @@ static bool run(const struct request *request, struct answer *answer, struct err
 /* clang-format off */
 #define OPTIONS(header, exit_weight) { \
     [HEADER] = {"header", OPTION_CHOICE, header, "what enters a loop in registers: what the loop uses, or the nearest uses", "loop nearest", 0, 0}, \
-    [EXIT_WEIGHT] = {"exit-weight", OPTION_INTEGER, exit_weight, "the distance that an edge adds for each loop that it leaves", NULL, 0, 1e9}, \
+    [EXIT_WEIGHT] = {"exit-weight", OPTION_INTEGER, exit_weight, "the distance that an edge adds for each loop that it leaves", nullptr, 0, 1e9}, \
     [STORE] = {"store", OPTION_CHOICE, "late", "store on eviction, after the definition, or whichever costs less", "late def cheaper", 0, 0}, \
     [SCORE] = {"score", OPTION_CHOICE, "next-use", "evict by next use, or by last use over remaining uses as Mesa's ACO", "next-use aco", 0, 0}, \
-    [LAST_USE_WEIGHT] = {"last-use-weight", OPTION_REAL, "1", "for score=aco: the power of the last use's position", NULL, 0, 4}, \
-    [USES_WEIGHT] = {"uses-weight", OPTION_REAL, "1", "for score=aco: the power of the number of remaining uses", NULL, 0, 4}, \
+    [LAST_USE_WEIGHT] = {"last-use-weight", OPTION_REAL, "1", "for score=aco: the power of the last use's position", nullptr, 0, 4}, \
+    [USES_WEIGHT] = {"uses-weight", OPTION_REAL, "1", "for score=aco: the power of the number of remaining uses", nullptr, 0, 4}, \
 }
 /* clang-format on */
 

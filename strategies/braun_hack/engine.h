@@ -26,7 +26,7 @@ struct belady {
     /* For choosing W at a block's entry. */
     uint64_t *candidates;
     uint32_t *held_by;   /* of each value: how many predecessors have it in W */
-    bool *used_in_loop;  /* beside live_in, at headers; NULL for header=nearest */
+    bool *used_in_loop;  /* beside live_in, at headers; nullptr for header=nearest */
     uint32_t *loop_peak; /* of each loop */
 };
 

@@ -78,7 +78,7 @@ static uint32_t room_left(const struct belady *b)
 static void init_loop_header(struct belady *b, block_id block, loop_id loop)
 {
     const struct id_lists *in = &b->liveness->live_in;
-    struct candidates used = {0}, passing = {0}, unread = {0};
+    struct candidates used = {}, passing = {}, unread = {};
     for (uint32_t at = in->start[block]; at < in->start[block + 1]; at++)
         if (!b->used_in_loop || b->used_in_loop[at])
             nominate(b, &used, b->distances->at_entry[at], in->items[at]);
@@ -100,7 +100,7 @@ static void init_usual(struct belady *b, block_id block)
     const struct function *f = b->f;
     const struct id_lists *in = &b->liveness->live_in;
     uint32_t all = predecessors_of(f, block).count;
-    struct candidates some = {0};
+    struct candidates some = {};
     for (uint32_t at = in->start[block]; at < in->start[block + 1]; at++) {
         value_id value = in->items[at];
         uint32_t distance = b->distances->at_entry[at];

@@ -5,7 +5,7 @@
 #include "ir/function.h"
 
 /* A rank orders by this bit, then by distance, then by value number. */
-#define RANK_REMAT (UINT64_C(1) << 63)
+constexpr uint64_t RANK_REMAT = UINT64_C(1) << 63;
 
 static inline uint64_t rank_of(uint32_t distance, value_id value)
 {

@@ -174,7 +174,7 @@ static void freeze_moves(struct colourer *c, uint32_t node)
 }
 
 /* What the node's significant neighbours block, but for those that were seen in this visit. */
-static inline __attribute__((always_inline)) int64_t
+[[gnu::always_inline]] static inline int64_t
 held_back(struct colourer *c, uint32_t node, bool aligned, int32_t width, bool marks_as_seen)
 {
     struct node *nodes = c->nodes;

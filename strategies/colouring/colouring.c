@@ -122,7 +122,7 @@ static void add_costs_and_moves(struct round *r, const double *own_cost)
     for (uint32_t node = 0; node < graph->node_count; node++)
         graph->cost[node] =
             graph->value[node] == NONE ? TEMPORARY_COST : own_cost[graph->value[node]];
-    value_heap edges = {0};
+    value_heap edges = {};
     for_each_block (block, f)
         if (join_after(f, block) != NONE)
             value_heap_push(&r->arena, &edges, (struct ranked){-f->blocks[block].frequency, block});
@@ -174,7 +174,7 @@ static bool run(const struct request *request, struct answer *answer, struct err
     if (outcome == FAILED)
         return false;
     if (outcome == STUCK)
-        relieve_pressure(request, NULL, own_cost, spilled);
+        relieve_pressure(request, nullptr, own_cost, spilled);
     spill_everywhere(request, spilled, find_close_reads(request, spilled), &answer->plan);
     return true;
 }

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define MAX_EDGES UINT64_C(500000000)
+constexpr uint64_t MAX_EDGES = 500'000'000;
 
 struct walk {
     const struct function *f;
@@ -129,7 +129,7 @@ bool build_graph(struct arena *arena, const struct request *request, const bool 
                  struct graph *graph, struct error *error)
 {
     const struct function *f = request->function;
-    *graph = (struct graph){0};
+    *graph = (struct graph){};
     number_nodes(arena, f, spilled, graph);
     graph->neighbours = arena_new(arena, id_array, graph->node_count);
     graph->neighbour_words = arena_new(arena, uint32_t, graph->node_count);

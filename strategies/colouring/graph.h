@@ -6,8 +6,8 @@
 
 /* What it costs to spill a node that no spill can shorten. Of these, a value is tried before the
  * temporary of a reload or store. */
-#define FUTILE_COST 1e280
-#define TEMPORARY_COST 1e300
+constexpr double FUTILE_COST = 1e280;
+constexpr double TEMPORARY_COST = 1e300;
 
 struct move {
     uint32_t to, from; /* nodes */

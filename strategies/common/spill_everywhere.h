@@ -6,8 +6,8 @@
 
 /* Adds the edits for the `spilled` values. Each is reloaded before every read, and stored after its
  * definition if anything takes it from its slot. A spilled phi is a memory phi, whose other
- * operands are stored on the edge. `no_reload`, unless NULL, lies beside the function's `uses` and
- * marks the reads that find a spilled value still in a register. */
+ * operands are stored on the edge. `no_reload`, unless nullptr, lies beside the function's `uses`
+ * and marks the reads that find a spilled value still in a register. */
 void spill_everywhere(const struct request *request, const bool *spilled, const bool *no_reload,
                       struct plan *plan);
 

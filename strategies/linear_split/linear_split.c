@@ -14,9 +14,8 @@
  *   - All that may be rematerialised is treated as HotSpot treats constants. */
 #include "strategies/linear_split/split.h"
 
-static bool run(const struct request *request, struct answer *answer, struct error *error)
+static bool run(const struct request *request, struct answer *answer, struct error *)
 {
-    (void)error;
     struct intervals intervals = build_intervals(request);
     resolve_spans(request, &intervals, scan_intervals(request, &intervals), &answer->plan);
     return true;

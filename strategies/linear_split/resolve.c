@@ -164,7 +164,7 @@ void resolve_spans(const struct request *request, const struct intervals *interv
         .f = f,
         .intervals = intervals,
         .spans = spans.items,
-        .spans_of = id_lists_group(request->arena, f->value_count, owners, NULL, spans.count),
+        .spans_of = id_lists_group(request->arena, f->value_count, owners, nullptr, spans.count),
         .homes = arena_raw(request->arena, struct home, f->value_count),
     };
     for (value_id value = 0; value < f->value_count; value++)

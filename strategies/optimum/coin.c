@@ -52,7 +52,7 @@ struct solution solve_relaxation(struct arena *arena, const struct program *p,
     size_t bytes = sizeof(double) * p->columns.count;
     Clp_Simplex *clp = Clp_newModel();
     Clp_setLogLevel(clp, (int)0);
-    Clp_loadProblem(clp, m.columns, m.rows, m.start, m.row, m.factor, NULL, m.most, m.cost,
+    Clp_loadProblem(clp, m.columns, m.rows, m.start, m.row, m.factor, nullptr, m.most, m.cost,
                     m.row_least, m.row_most);
     Clp_setMaximumIterations(clp, limits->steps);
     Clp_setPerturbation(clp, (int)50);
@@ -79,7 +79,7 @@ struct solution solve_integer(struct arena *arena, const struct program *p,
 {
     struct matrix m = to_matrix(arena, p, limits->unit);
     Cbc_Model *cbc = Cbc_newModel();
-    Cbc_loadProblem(cbc, m.columns, m.rows, m.start, m.row, m.factor, NULL, m.most, m.cost,
+    Cbc_loadProblem(cbc, m.columns, m.rows, m.start, m.row, m.factor, nullptr, m.most, m.cost,
                     m.row_least, m.row_most);
     for (int i = 0; i < m.columns; i++)
         if (p->columns.items[i].integer)

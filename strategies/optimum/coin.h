@@ -17,7 +17,7 @@ struct solver_limits {
 struct solution {
     bool finished, out_of_time;
     double bound;         /* no solution below the cutoff costs less; -INFINITY if unknown */
-    double *value;        /* of each column, or NULL */
+    double *value;        /* of each column, or nullptr */
     double *reduced_cost; /* of each column, from the relaxation only */
 };
 

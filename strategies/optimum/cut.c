@@ -14,7 +14,7 @@ struct reached {
 enum { MOST_VISITS = 64, SMALL_CORE = 4096 };
 
 /* In `seen`, above the number of any search. */
-#define CHOSEN UINT32_MAX
+constexpr uint32_t CHOSEN = UINT32_MAX;
 
 /* With each implication carrying its own cost, most members start with nothing to give or take. */
 struct flow flow_new(struct arena *arena, const struct webs *w)

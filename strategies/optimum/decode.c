@@ -94,7 +94,7 @@ static void add_late_stores(struct decoder *d, enum lateness lateness, uint64_t 
 /* A value that several phis want has a site for each, side by side. */
 static void add_reloads(struct decoder *d, const uint64_t *made)
 {
-    const struct site *last = NULL;
+    const struct site *last = nullptr;
     for (uint32_t i = 0; i < d->model->reloads.count; i++) {
         const struct site *site = &d->model->reloads.items[i];
         if (!fires(d, site) || bitset_has(made, i) ||

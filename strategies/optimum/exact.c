@@ -113,7 +113,7 @@ static void propagate(const struct solver *s, uint8_t *fixings, enum fixing fixi
     }
     struct id_lists next =
         id_lists_group(s->arena, m->nodes.count, keys, others, m->implications.count);
-    id_array pending = {0};
+    id_array pending = {};
     for (node_id node = 0; node < m->nodes.count; node++)
         if (fixings[node] == fixing)
             array_push(s->arena, &pending, node);
@@ -136,7 +136,7 @@ static double search(struct solver *s, uint8_t *fixings, bool plain, int most_no
     struct solver_limits limits = limits_for(s, MIN(most_nodes, steps_allowed(s, NODES_PER_WORK)));
     limits.plain = plain;
     if (program.columns.count == 0) {
-        offer_solution(s, &program, fixings, &(double){0});
+        offer_solution(s, &program, fixings, &(double){});
         return fmin(program.constant, s->pricing->cost);
     }
     struct solution found = solve_integer(s->arena, &program, &limits);

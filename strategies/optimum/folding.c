@@ -36,7 +36,7 @@ static uint32_t *find_arc(const struct folder *f, node_id from, node_id to)
 
 static struct arc *live_arc(const struct folder *f, uint32_t number)
 {
-    return number == NONE || f->arcs[number].removed ? NULL : &f->arcs[number];
+    return number == NONE || f->arcs[number].removed ? nullptr : &f->arcs[number];
 }
 
 static void add_arc(struct folder *f, struct implication implication)
@@ -76,7 +76,7 @@ static struct arc *next_arc(const struct folder *f, uint32_t *link, enum side si
 static struct arc *first_arc(const struct folder *f, node_id node, enum side side)
 {
     struct list *list = &f->lists[side][node];
-    return list->count ? next_arc(f, &list->first, side) : NULL;
+    return list->count ? next_arc(f, &list->first, side) : nullptr;
 }
 
 /* Of just two arcs on one side, one says nothing new if a third joins their far ends. */

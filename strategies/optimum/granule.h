@@ -2,8 +2,6 @@
 #ifndef STRATEGIES_OPTIMUM_GRANULE_H
 #define STRATEGIES_OPTIMUM_GRANULE_H
 
-#include <stdbool.h>
-
 /* The greatest number of which `granule` and `price` are both multiples, to twelve digits. Start
  * from INFINITY. It is 0 from the moment that there is none. */
 double common_granule(double granule, double price);

@@ -54,8 +54,8 @@ static void write_columns(struct buffer *out, const struct program *p)
 
 void write_lp(struct buffer *out, const struct request *request)
 {
-    struct arena scratch = {0};
-    struct program program = program_build(&scratch, model_build(request, INFINITY), NULL, true);
+    struct arena scratch = {};
+    struct program program = program_build(&scratch, model_build(request, INFINITY), nullptr, true);
     buffer_printf(out, "\\ The least cost of spilling to %u registers, at remat level %s.\n",
                   request->regs, remat_level_names[request->remat]);
     write_objective(out, &program);

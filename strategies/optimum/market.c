@@ -8,10 +8,10 @@ static const float FIRST_SCALE = 0.1f, STIFFNESS_PER_PRICE = 8, MEAN_STEP = 0.3f
 
 /* Rows are summed four at a time, in lanes that are the same on every machine. */
 enum { LANES = 4 };
-typedef float lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
-typedef int32_t lane_mask __attribute__((vector_size(4 * LANES)));
+typedef float lanes [[gnu::vector_size(4 * LANES), gnu::aligned(4), gnu::may_alias]];
+typedef int32_t lane_mask [[gnu::vector_size(4 * LANES)]];
 
-static const lane_mask FIRST_LANES[LANES] = {{0}, {-1}, {-1, -1}, {-1, -1, -1}};
+static const lane_mask FIRST_LANES[LANES] = {{}, {-1}, {-1, -1}, {-1, -1, -1}};
 
 static lanes lanes_at(const float *rows, uint32_t row)
 {
@@ -35,7 +35,7 @@ static int64_t rent(const struct market *m, const struct member *member, bool ch
 {
     float width = (float)member->width, extra = chosen ? -width / 2 : width / 2;
     uint32_t row = member->first_row;
-    lanes sum = {0};
+    lanes sum = {};
     for (; row + LANES <= member->end_row; row += LANES)
         sum += marginal_prices(m, row, extra);
     sum += keep(marginal_prices(m, row, extra), FIRST_LANES[member->end_row - row]);

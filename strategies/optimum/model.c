@@ -480,7 +480,7 @@ struct model *model_build(const struct request *request, double ceiling)
     b.exits = arena_raw(arena, struct place, liveness->live_out.start[f->block_count]);
     b.locals = arena_raw(arena, struct local, f->value_count);
     b.bridges = bridges_find(arena, f, liveness);
-    array_push(arena, &m->nodes, (struct node){0});
+    array_push(arena, &m->nodes, (struct node){});
     for_each_block (block, f)
         if (predecessors_of(f, block).count > 1 && b.bridges.previous[block] == NONE)
             add_join_entry(&b, block);

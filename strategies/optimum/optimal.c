@@ -17,11 +17,11 @@
 enum { SECONDS, WORK, START };
 
 static const struct strategy_option options[] = {
-    [SECONDS] = {"seconds", OPTION_REAL, "10", "the CPU time allowed; 0 for no limit", NULL, 0,
+    [SECONDS] = {"seconds", OPTION_REAL, "10", "the CPU time allowed; 0 for no limit", nullptr, 0,
                  1e8},
     [WORK] = {"work", OPTION_REAL, "0",
               "a limit that repeats: thousands of pivots and tens of search nodes; 0 for none",
-              NULL, 0, 1e6},
+              nullptr, 0, 1e6},
     [START] = {"start", OPTION_CHOICE, "priced", "the plan that the solvers start from",
                "priced braun-hack", 0, 0},
 };
@@ -36,15 +36,15 @@ static void end_after(bool cpu_time, double seconds)
     sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, signal_number);
-    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    sigprocmask(SIG_UNBLOCK, &only, nullptr);
     signal(signal_number, SIG_DFL);
     int64_t microseconds = MAX((int64_t)(seconds * 1e6), 1);
     struct itimerval once = {.it_value = {microseconds / 1000000, microseconds % 1000000}};
-    setitimer(cpu_time ? ITIMER_PROF : ITIMER_REAL, &once, NULL);
+    setitimer(cpu_time ? ITIMER_PROF : ITIMER_REAL, &once, nullptr);
 }
 
-static _Noreturn void solve_in_child(const struct request *request, struct pricing *pricing,
-                                     struct exact_limits limits, struct progress *progress)
+[[noreturn]] static void solve_in_child(const struct request *request, struct pricing *pricing,
+                                        struct exact_limits limits, struct progress *progress)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     int nowhere = open("/dev/null", O_WRONLY);
@@ -67,7 +67,7 @@ static bool improve(const struct request *request, struct pricing *pricing,
 {
     size_t nodes = pricing->webs->model->nodes.count, bytes = sizeof(struct progress) + 2 * nodes;
     struct progress *progress =
-        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (progress == MAP_FAILED)
         return fail(error, "cannot share memory with the solver: %s", strerror(errno));
     pid_t child = fork();

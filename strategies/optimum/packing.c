@@ -57,7 +57,7 @@ static void build_network(struct packer *p, struct network *n)
         vertices[2 * a] = n->arcs[a].tail;
         vertices[2 * a + 1] = n->arcs[a].head;
     }
-    n->ends = id_lists_group(p->arena, n->row_count + 1, vertices, NULL, 2 * count);
+    n->ends = id_lists_group(p->arena, n->row_count + 1, vertices, nullptr, 2 * count);
 }
 
 struct packer *packer_new(struct arena *arena, const struct webs *w)
@@ -81,7 +81,8 @@ struct packer *packer_new(struct arena *arena, const struct webs *w)
         const struct member *member = &w->members[i];
         keys[i] = member->first_row < member->end_row ? network_of[member->first_row] : NONE;
     }
-    struct id_lists members = id_lists_group(arena, p->networks.count, keys, NULL, w->member_count);
+    struct id_lists members =
+        id_lists_group(arena, p->networks.count, keys, nullptr, w->member_count);
     for (uint32_t i = 0; i < p->networks.count; i++) {
         p->networks.items[i].members = id_lists_at(&members, i);
         build_network(p, &p->networks.items[i]);

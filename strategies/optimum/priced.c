@@ -7,9 +7,9 @@ enum { EFFORT, GAP, PRICES, REPAIR, PACKING, BARGAIN, MERGE };
 
 static const struct strategy_option options[] = {
     [EFFORT] = {"effort", OPTION_REAL, "2",
-                "the work allowed, counted and not timed; 1 is a single round", NULL, 0, 1e4},
+                "the work allowed, counted and not timed; 1 is a single round", nullptr, 0, 1e4},
     [GAP] = {"gap", OPTION_REAL, "0.01", "stop when the cost is within this share of the bound",
-             NULL, 0, 1e6},
+             nullptr, 0, 1e6},
     [PRICES] = {"prices", OPTION_CHOICE, "on", "carry prices from sweep to sweep", "off on", 0, 0},
     [REPAIR] = {"repair", OPTION_CHOICE, "on", "stiffen overfull rows before forcing a fit",
                 "off on", 0, 0},

@@ -36,8 +36,8 @@ static double cost_of(const struct request *request, const struct plan *plan)
 {
     const struct function *f = request->function;
     const uint32_t *home_slot =
-        plan_has_memory_phis(f, plan) ? get_home_slots(request->analyses) : NULL;
-    return plan_count(f, plan, home_slot, &request->prices, NULL).cost;
+        plan_has_memory_phis(f, plan) ? get_home_slots(request->analyses) : nullptr;
+    return plan_count(f, plan, home_slot, &request->prices, nullptr).cost;
 }
 
 void pricing_offer(struct pricing *pricing, const struct request *request, const bool *nodes)

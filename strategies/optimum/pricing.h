@@ -14,7 +14,7 @@ struct pricing {
     struct plan plan; /* sorted; never dearer than that of braun-hack:store=cheaper */
     double cost, bound;
 
-    /* Left NULL where a plan that costs nothing was found without them. */
+    /* Left nullptr where a plan that costs nothing was found without them. */
     const struct webs *webs;
     bool *chosen; /* the best choice of members */
 };

@@ -129,7 +129,7 @@ static void add_chain(struct writer *w, const intervals *list, const struct plac
 /* Fixings make more rows slack, or implied by a neighbour. */
 static id_array binding_rows(const struct writer *w, const struct place *places, uint32_t count)
 {
-    id_array kept = {0};
+    id_array kept = {};
     int64_t load = 0, started = 0, ended = 0; /* the last two since the last row kept */
     for (uint32_t row = 0; row < count; row++) {
         load += places[row].started - places[row].ended;
@@ -150,7 +150,7 @@ static id_array binding_rows(const struct writer *w, const struct place *places,
 static void add_pressure(struct writer *w)
 {
     const struct model *m = w->model;
-    intervals list = {0};
+    intervals list = {};
     array_reserve(w->arena, &list, m->nodes.count);
     for (node_id id = 0; id < m->nodes.count; id++) {
         const struct node *node = &m->nodes.items[id];
@@ -171,7 +171,7 @@ static struct ids add_gaps(struct writer *w, const struct room *room)
 {
     const struct block *block = &w->model->function->blocks[room->block];
     uint32_t first = block->first_non_phi, count = block->terminator - first + 1;
-    intervals list = {0};
+    intervals list = {};
     for (uint32_t i = room->first_span; i < room->end_span; i++) {
         const struct span *span = &w->model->spans.items[i];
         array_push(w->arena, &list,
@@ -179,7 +179,7 @@ static struct ids add_gaps(struct writer *w, const struct room *room)
                                      span->last_gap + 1 - first});
     }
     struct place *places = arena_new(w->arena, struct place, count + 1);
-    id_array all = {0};
+    id_array all = {};
     for (uint32_t gap = 0; gap < count; gap++) {
         places[gap].capacity = w->model->regs;
         array_push(w->arena, &all, gap);
@@ -229,7 +229,7 @@ static void add_surcharges(struct writer *w)
     const struct model *m = w->model;
     int32_t *factor = arena_new(w->arena, int32_t, m->nodes.count);
     uint32_t room = NONE, has_room[MAX_WIDTH + 1];
-    struct ids gaps = {0};
+    struct ids gaps = {};
     for (uint32_t i = 0; i < m->surcharges.count; i++) {
         const struct surcharge *surcharge = &m->surcharges.items[i];
         uint32_t due = add_column(w, surcharge->price, 1, false);
@@ -269,6 +269,6 @@ struct id_lists program_entries(struct arena *arena, const struct program *p, bo
     uint32_t *keys = arena_raw(arena, uint32_t, p->entries.count);
     for (uint32_t i = 0; i < p->entries.count; i++)
         keys[i] = by_column ? p->entries.items[i].column : p->entries.items[i].constraint;
-    return id_lists_group(arena, by_column ? p->columns.count : p->constraints.count, keys, NULL,
+    return id_lists_group(arena, by_column ? p->columns.count : p->constraints.count, keys, nullptr,
                           p->entries.count);
 }

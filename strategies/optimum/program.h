@@ -33,7 +33,7 @@ struct program {
     uint32_t *free_column; /* of each of the model's rows, or NONE where others imply the row */
 };
 
-/* `fixings` has an enum fixing for each node, or is NULL for none. The fixed nodes must fit the
+/* `fixings` has an enum fixing for each node, or is nullptr for none. The fixed nodes must fit the
  * rows and leave no implication that decides another node. Without `exact`, surcharges and rooms
  * are left out. */
 struct program program_build(struct arena *arena, const struct model *model, const uint8_t *fixings,

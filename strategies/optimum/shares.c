@@ -58,7 +58,7 @@ static void scatter(const struct cutter *c, const struct web *web, struct hub *h
 void share_gains(const struct cutter *cutter, int64_t *shares)
 {
     const struct webs *w = cutter->webs;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct hub *hubs = arena_new(&scratch, struct hub, w->member_count + WEBS_EXTRA);
     for (const struct web *web = w->items; web < w->items + w->count; web++) {
         gather(cutter, web, hubs);

@@ -166,7 +166,7 @@ struct webs *webs_build(struct arena *arena, const struct model *m)
     struct webs *w = arena_new(arena, struct webs, 1);
     w->model = m;
     w->unit = choose_unit(m);
-    struct grouping g = {0};
+    struct grouping g = {};
     g.folding = fold_model(&g.scratch, m);
     g.root = arena_raw(&g.scratch, uint32_t, m->nodes.count);
     g.member_of = arena_raw(&g.scratch, uint32_t, m->nodes.count);

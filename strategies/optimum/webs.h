@@ -10,7 +10,7 @@
 #include "strategies/optimum/model.h"
 
 /* A cost that keeps a member at 0. The sizes of all true costs add up to less than half of it. */
-#define FORBIDDEN (INT64_C(1) << 58)
+constexpr int64_t FORBIDDEN = INT64_C(1) << 58;
 
 struct member {
     uint32_t first_row, end_row, width;

@@ -33,6 +33,6 @@ def build_plugin(source, output, *flags):
     """Builds against the one header that is installed, and nothing else of the tree."""
     header = subprocess.check_output([ROOT / "scripts" / "plugin-header.sh"], cwd=ROOT)
     (output.parent / "spillbench.h").write_bytes(header)
-    compiler = ["cc", "-std=c11", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC"]
+    compiler = ["cc", "-std=c23", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC"]
     subprocess.run([*compiler, "-I", output.parent, *flags, source, "-o", output], check=True)
     return output

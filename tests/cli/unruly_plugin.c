@@ -13,7 +13,7 @@
 #endif
 
 #ifdef CRASH_ON_LOADING
-__attribute__((constructor)) static void crash(void)
+[[gnu::constructor]] static void crash(void)
 {
     abort();
 }

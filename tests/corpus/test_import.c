@@ -25,7 +25,7 @@ static int make_folder(void **state)
 static int remove_folder(void **state)
 {
     struct folder *folder = *state;
-    struct process remove = {.argv = (const char *[]){"rm", "-r", folder->path, NULL}};
+    struct process remove = {.argv = (const char *[]){"rm", "-r", folder->path, nullptr}};
     struct error error;
     bool removed = process_run(&folder->arena, &remove, &error);
     arena_free(&folder->arena);
@@ -57,7 +57,7 @@ TEST(names_give_stages)
 
 TEST(a_shader_test_has_sections_by_stage)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct shader_test test = shader_test_read(
         &arena, bytes_of("[require]\nGLSL ES >= 3.00\nGLSL < 4.00\n[vertex shader passthrough]\n"
                          "[Fragment  Shader] \na\n  [index]\n[test]\nb\n[fragment shader]\nc"));
@@ -75,19 +75,19 @@ static bool specialize_with(struct arena *arena, const char *text, struct specia
                             struct error *error)
 {
     struct spirv_constant constants[] = {{0, "on", SPIRV_BOOLEAN, 1},
-                                         {1, NULL, SPIRV_SIGNED, 8},
-                                         {2, NULL, SPIRV_UNSIGNED, 32},
+                                         {1, nullptr, SPIRV_SIGNED, 8},
+                                         {2, nullptr, SPIRV_UNSIGNED, 32},
                                          {2, "rows", SPIRV_UNSIGNED, 32},
-                                         {3, NULL, SPIRV_FLOAT, 32}};
+                                         {3, nullptr, SPIRV_FLOAT, 32}};
     struct spirv_outline outline = {.constants = {constants, COUNT_OF(constants), 0}};
-    struct sidecar sidecar = {0};
+    struct sidecar sidecar = {};
     return sidecar_read(arena, "a.ini", bytes_of(text), &sidecar, error) &&
            specialize(arena, "a", &outline, sidecar.constants, result, error);
 }
 
 TEST(constants_take_their_types)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct specialization result = {"", ""};
     struct error error;
     assert_ok(specialize_with(&arena, "[Constants]\non = 1\n1 = -128\n2 = 010\nrows = 0x10\n9 = 1",
@@ -108,7 +108,7 @@ TEST(constants_take_their_types)
 static void an_application_is_the_first_folder_that_differs(void **state)
 {
     struct folder *folder = *state;
-    string_array paths = {0};
+    string_array paths = {};
     array_push(&folder->arena, &paths, put(folder, "all/game/deep/b.sir", ""));
     array_push(&folder->arena, &paths, arena_printf(&folder->arena, "%s/./all//", folder->path));
     array_push(&folder->arena, &paths, "/missing/c.sir");
@@ -122,7 +122,7 @@ static void an_application_is_the_first_folder_that_differs(void **state)
     assert_int_equal(inputs.count, COUNT_OF(EXPECTED));
     for (uint32_t i = 0; i < COUNT_OF(EXPECTED); i++) {
         assert_string_equal(inputs.items[i].application, EXPECTED[i]);
-        assert_int_equal(inputs.items[i].problem != NULL, i == 0);
+        assert_int_equal(inputs.items[i].problem != nullptr, i == 0);
     }
 }
 
@@ -131,7 +131,7 @@ static void a_key_changes_with_all_that_decides_an_import(void **state)
     struct folder *folder = *state;
     struct arena *arena = &folder->arena;
     struct input input = input_at(arena, put(folder, "a.frag", "#include \"x/b.h\"\n"));
-    struct import_options options = {0};
+    struct import_options options = {};
     static const char *const EDITS[][2] = {
         {"x/b.h", "#include \"c.h\"\n"},
         {"c.h", "1"},
@@ -168,7 +168,7 @@ static void one_stage_fails_alone(void **state)
                            "[vertex shader]\nvoid main() { gl_Position = ftransform(); }\n"
                            "[fragment shader]\nvoid main() { gl_FragColor = tint; }\n");
     struct input input = input_at(&folder->arena, path);
-    imported_shaders shaders = import_input(&folder->arena, &input, &(struct import_options){0});
+    imported_shaders shaders = import_input(&folder->arena, &input, &(struct import_options){});
     assert_int_equal(shaders.count, 2);
     assert_non_null(shaders.items[0].function);
     assert_contains(shaders.items[0].name, "a.shader_test:vert");
@@ -189,5 +189,5 @@ int main(void)
         IN_FOLDER(a_key_changes_with_all_that_decides_an_import),
         IN_FOLDER(one_stage_fails_alone),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -14,9 +14,9 @@ static bool names_files(const struct study_setting *setting)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
-    setting_array settings = {0}, kept = {0};
+    setting_array settings = {}, kept = {};
     experiment_read(&arena, "fuzz.ini", (struct bytes){(const char *)data, size}, &settings,
                     &error);
     for (uint32_t i = 0; i < settings.count; i++)

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     found_modules found = modules_inside(&arena, (struct bytes){(const char *)data, size}, "fuzz");
     for (uint32_t i = 0; i < found.count; i++)
         if (!is_module(found.items[i].module) || strchr(found.items[i].name, '/'))

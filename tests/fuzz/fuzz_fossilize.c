@@ -9,9 +9,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     int file = memory_file((struct bytes){(const char *)data, size});
-    input_array pieces = {0};
+    input_array pieces = {};
     fossilize_split(&arena, (struct input){.name = arena_printf(&arena, "/dev/fd/%d", file)},
                     &pieces);
     for (uint32_t i = 0; i < pieces.count && !pieces.items[i].problem; i++) {

@@ -5,7 +5,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct seeding seeding = {.workgroup = {8, 4, 1}};
     struct error error;
     if (inputs_read(&arena, "fuzz.ini", (struct bytes){(const char *)data, size}, &seeding.inputs,

@@ -38,12 +38,12 @@ static void assign_if_accepted(struct arena *arena, struct check check)
     if (!check_plan(arena, &check, &residency, &error))
         return;
     const uint32_t *home_slots = get_home_slots(check.analyses);
-    plan_count(f, check.plan, home_slots, &GENERIC_PRICES, NULL);
+    plan_count(f, check.plan, home_slots, &GENERIC_PRICES, nullptr);
     struct target target;
     if (!target_load(arena, "generic", &target, &error))
         abort();
     /* As few registers as the plan allows. Only a lowered function can be assigned. */
-    uint32_t regs = MAX(residency.peak, least_assignable_regs(f, NULL));
+    uint32_t regs = MAX(residency.peak, least_assignable_regs(f, nullptr));
     struct function *lowered = lower_for_target(f, &target, &error);
     if (lowered && lowered->instruction_count == f->instruction_count) {
         struct allocation allocation = {f, check.plan, &residency, home_slots, regs};
@@ -62,13 +62,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct function *f = sir_read("function", take_part(&input), &error);
     if (!f)
         return 0;
-    struct arena arena = {0};
+    struct arena arena = {};
     struct plan plan;
     struct plan_lines lines;
     struct check check = {f, analyses_new(f), &plan, 8 + size % 8, REMAT_CHEAP, "plan", &lines};
     if (sir_read_plan(&arena, f, "plan", take_part(&input), &plan, &lines, &error)) {
         add_raw_edits(&plan, f, input);
-        check.lines = input.size ? NULL : &lines;
+        check.lines = input.size ? nullptr : &lines;
         assign_if_accepted(&arena, check);
     }
     analyses_free(check.analyses);

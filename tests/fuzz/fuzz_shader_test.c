@@ -37,7 +37,7 @@ static void raise_section(struct arena *arena, struct glsl_version version,
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
     struct bytes text;
     if (text_clean(&arena, "fuzz", (struct bytes){(const char *)data, size}, &text, &error)) {

@@ -10,12 +10,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct spirv_constant constants[] = {{0, "a", SPIRV_BOOLEAN, 1, 0},
                                          {1, "b", SPIRV_SIGNED, 8, 0},
-                                         {2, NULL, SPIRV_UNSIGNED, 64, 0},
-                                         {3, NULL, SPIRV_FLOAT, 32, 0}};
+                                         {2, nullptr, SPIRV_UNSIGNED, 64, 0},
+                                         {3, nullptr, SPIRV_FLOAT, 32, 0}};
     struct spirv_outline outline = {.constants = {constants, COUNT_OF(constants), 0}};
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
-    struct sidecar sidecar = {0};
+    struct sidecar sidecar = {};
     struct specialization result;
     if (sidecar_read(&arena, "fuzz", (struct bytes){(const char *)data, size}, &sidecar, &error) &&
         specialize(&arena, "fuzz", &outline, sidecar.constants, &result, &error) &&

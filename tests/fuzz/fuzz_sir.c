@@ -15,23 +15,24 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!read)
         return 0;
     estimate_frequencies(read, &GENERIC_FREQUENCY_MODEL);
-    struct arena arena = {0};
+    struct arena arena = {};
     struct function *f = schedule_for_pressure(read);
     struct request request = {.function = f,
                               .analyses = analyses_new(f),
                               .arena = &arena,
-                              .regs = least_regs(f, NULL) + size % 2,
+                              .regs = least_regs(f, nullptr) + size % 2,
                               .prices = GENERIC_PRICES,
                               .remat = REMAT_CHEAP};
     struct answer answer;
     struct buffer text = {.arena = &arena};
     struct plan plan;
-    struct check check = {f, request.analyses, &plan, request.regs, request.remat, NULL, NULL};
+    struct check check = {f,       request.analyses, &plan, request.regs, request.remat,
+                          nullptr, nullptr};
     struct residency residency;
     if (!strategy_run_builtin("braun-hack", &request, &answer, &error))
         abort();
     sir_print(&text, f, &answer.plan, SIR_ALL_FREQUENCIES);
-    if (!sir_read_plan(&arena, f, "printed", buffer_bytes(&text), &plan, NULL, &error) ||
+    if (!sir_read_plan(&arena, f, "printed", buffer_bytes(&text), &plan, nullptr, &error) ||
         !check_plan(&arena, &check, &residency, &error))
         abort();
     analyses_free(request.analyses);

@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct bytes module = {(const char *)data, size};
     struct error error;
     struct spirv_outline outline;
@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct function *f = spirv_import(module, &options, &error);
     if (f) {
         struct buffer text = {.arena = &arena};
-        sir_print(&text, f, NULL, SIR_GIVEN_FREQUENCIES);
+        sir_print(&text, f, nullptr, SIR_GIVEN_FREQUENCIES);
         struct function *read = sir_read("printed", buffer_bytes(&text), &error);
         if (!read || read->instruction_count != f->instruction_count)
             abort();

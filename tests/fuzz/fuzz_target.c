@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct target target;
     struct error error;
     if (target_parse(&arena, "fuzz.ini", (struct bytes){(const char *)data, size}, &target,

@@ -19,11 +19,11 @@ static struct function *original_of(struct arena *arena, const char *planned)
     return function_from_text(text.data);
 }
 
-/* `refusal` is the message, or NULL where the plan is valid. */
+/* `refusal` is the message, or nullptr where the plan is valid. */
 static struct plan_counts judge(const char *body, uint32_t regs, enum remat_level remat,
                                 const char *refusal)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     const char *planned = arena_printf(&arena, "function f {\n%s\n}\n", body);
     struct function *f = original_of(&arena, planned);
     struct plan plan;
@@ -35,7 +35,7 @@ static struct plan_counts judge(const char *body, uint32_t regs, enum remat_leve
     bool valid = check_plan(&arena, &check, &residency, &error);
     assert_string_equal(valid ? "valid" : error.message, refusal ? refusal : "valid");
     struct plan_counts counts = plan_count(f, &plan, get_home_slots(check.analyses),
-                                           &(struct prices){7, 5, 0.25, 0.5}, NULL);
+                                           &(struct prices){7, 5, 0.25, 0.5}, nullptr);
     analyses_free(check.analyses);
     function_free(f);
     arena_free(&arena);
@@ -45,17 +45,17 @@ static struct plan_counts judge(const char *body, uint32_t regs, enum remat_leve
 TEST(pressure_counts_both_sums_and_unread_results)
 {
     const char *body = "@e\n%a = op\n%b:2, %unread = op\nret %a, %b";
-    judge(body, 4, REMAT_NONE, NULL);
+    judge(body, 4, REMAT_NONE, nullptr);
     judge(body, 3, REMAT_NONE,
           "plan:4: in @e, the pressure is 4 with k = 3; in registers: %a, %b, %unread");
-    judge("@e\n%a = op\n%b = op %a\nret %b", 1, REMAT_NONE, NULL);
+    judge("@e\n%a = op\n%b = op %a\nret %b", 1, REMAT_NONE, nullptr);
     judge("@e\n%a = op\n%b = op %a early=1\nret %b", 1, REMAT_NONE,
           "plan:4: in @e, the pressure is 2 with k = 1; in registers: %a, %b");
 }
 
 TEST(a_late_spill_and_an_early_fill_hold_their_register)
 {
-    judge("@e\n%a = op\nspill %a\n%b = op\nop %b\nfill %a\nret %a", 1, REMAT_NONE, NULL);
+    judge("@e\n%a = op\nspill %a\n%b = op\nop %b\nfill %a\nret %a", 1, REMAT_NONE, nullptr);
     judge("@e\n%a = op\n%b = op\nspill %a\nop %b\nfill %a\nret %a", 1, REMAT_NONE,
           "plan:5: in @e, the pressure is 2 with k = 1; in registers: %a, %b");
     judge("@e\n%a = op\nspill %a\n%b = op\nfill %a\nop %b\nfill %a\nret %a", 1, REMAT_NONE,
@@ -67,7 +67,7 @@ TEST(a_late_spill_and_an_early_fill_hold_their_register)
 
 TEST(a_fill_needs_a_store_on_every_path)
 {
-    judge(DIAMOND("spill %a\n", "spill %a\n", "fill %a\nret %a"), 1, REMAT_NONE, NULL);
+    judge(DIAMOND("spill %a\n", "spill %a\n", "fill %a\nret %a"), 1, REMAT_NONE, nullptr);
     judge(DIAMOND("spill %a\n", "", "fill %a\nret %a"), 1, REMAT_NONE,
           "plan:11: in @j, %a is filled, but on some path it is not stored since its latest "
           "definition");
@@ -84,7 +84,7 @@ TEST(a_store_from_the_trip_before_is_stale)
 TEST(a_memory_phi_takes_and_gives_slots_only)
 {
     judge(DIAMOND("spill %a\n", "spill %a\n", "%p = memphi @l %a, @r %a\nfill %p\nret %p"), 1,
-          REMAT_NONE, NULL);
+          REMAT_NONE, nullptr);
     judge(DIAMOND("spill %a\n", "", "%p = memphi @l %a, @r %a\nfill %p\nret %p"), 1, REMAT_NONE,
           "plan:11: in @j, the phi takes %a from @r, where on some path it is not stored since its "
           "latest definition");
@@ -110,9 +110,9 @@ TEST(a_remat_needs_its_level)
     const char *constant = "@e\n%a = const 1\nremat %a\nret %a",
                *uniform = "@e\n%a = load 0 space=uniform\nremat %a\nret %a";
     judge(constant, 1, REMAT_NONE, "plan:4: in @e, the remat of %a is not allowed at level none");
-    assert_near(judge(constant, 1, REMAT_CONST, NULL).cost, 0.25);
+    assert_near(judge(constant, 1, REMAT_CONST, nullptr).cost, 0.25);
     judge(uniform, 1, REMAT_CONST, "plan:4: in @e, the remat of %a is not allowed at level const");
-    assert_near(judge(uniform, 1, REMAT_CHEAP, NULL).cost, 0.5);
+    assert_near(judge(uniform, 1, REMAT_CHEAP, nullptr).cost, 0.5);
     judge("@e\n%a = load 0\nremat %a\nret %a", 1, REMAT_CHEAP,
           "plan:4: in @e, the remat of %a is not allowed at level cheap");
     judge("@e\n%a = op\nremat %a\nret %a", 1, REMAT_CHEAP,
@@ -125,7 +125,7 @@ TEST(a_slot_copy_is_one_fill_and_one_spill)
     struct plan_counts counts = judge(
         "@e freq=4\n%a:2 = op\nspill %a\nbr %a, @l, @r\n@l freq=1\njmp @j\n@r freq=3\njmp @j\n"
         "@j freq=4\n%p:2 = memphi @l %a, @r %a\nfill %p\nret %p, %a",
-        4, REMAT_NONE, NULL);
+        4, REMAT_NONE, nullptr);
     assert_int_equal(counts.spills, 1);
     assert_int_equal(counts.fills, 1);
     assert_int_equal(counts.slot_copies, 2);
@@ -223,7 +223,7 @@ static uint32_t words_at(const struct reference *r, uint32_t step, value_id firs
 static uint32_t reference_peak(struct arena *arena, const struct function *f,
                                const struct plan *plan)
 {
-    struct reference r = {f, plan, f->instruction_count + plan->edits.count, {0}};
+    struct reference r = {f, plan, f->instruction_count + plan->edits.count, {}};
     for (int kind = ORIGINAL; kind <= MEMORY; kind++)
         r.needed[kind] = arena_new(arena, bool, (size_t)r.steps * f->value_count);
     if (!reads_are_provided(&r))
@@ -280,19 +280,19 @@ TEST(it_agrees_with_the_definitions_on_damaged_plans)
     uint32_t accepted = 0, refused = 0;
     struct seeds seeds = test_seeds(1500);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct random random = {seed};
         struct shape shape = {1 + random_below(&random, 14), 60, 7, 3,
                               1 + random_below(&random, 2),  2,  3, seed % 3 == 0};
         struct function *f = generate_function(seed, &shape);
         struct analyses *analyses = analyses_new(f);
-        uint32_t regs = MAX(least_regs(f, NULL), 2U) + random_below(&random, 2);
+        uint32_t regs = MAX(least_regs(f, nullptr), 2U) + random_below(&random, 2);
         struct plan plan =
             run_checked(&arena, f, analyses, "braun-hack", regs, REMAT_CONST).answer.plan;
         if (seed % 8)
             mutate(&random, f, &plan);
         uint32_t peak = reference_peak(&arena, f, &plan);
-        struct check check = {f, analyses, &plan, regs, REMAT_CONST, NULL, NULL};
+        struct check check = {f, analyses, &plan, regs, REMAT_CONST, nullptr, nullptr};
         struct residency residency;
         struct error error;
         bool valid = check_plan(&arena, &check, &residency, &error);
@@ -320,5 +320,5 @@ int main(void)
         cmocka_unit_test(a_slot_copy_is_one_fill_and_one_spill),
         cmocka_unit_test(it_agrees_with_the_definitions_on_damaged_plans),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

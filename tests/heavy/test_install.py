@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 USER = {"user": "nobody", "group": "nogroup", "extra_groups": []} if os.geteuid() == 0 else {}
+SYSTEM_PATH = f"{Path(shutil.which('cc')).parent}:/usr/bin:/bin"
 
 MAIN_JOB = """
 spillbench run --regs 24,32 >report.txt
@@ -38,7 +39,7 @@ class Home:
             git -c user.name=test -c user.email=test@localhost commit -qm sources""")
 
     def run(self, script, **variables):
-        environment = {"PATH": "/usr/bin:/bin", "HOME": str(self.folder), **variables}
+        environment = {"PATH": SYSTEM_PATH, "HOME": str(self.folder), **variables}
         command = ["sh", "-euc", script]
         subprocess.run(command, cwd=self.folder, env=environment, check=True, **USER)
 
@@ -48,7 +49,7 @@ class Home:
             'eval "set -- $(pkg-config --cflags spillbench)"' + MAIN_JOB,
             PREFIX=str(prefix),
             DOC=f"{prefix}/share/doc/spillbench",
-            PATH=f"{prefix}/bin:/usr/bin:/bin",
+            PATH=f"{prefix}/bin:{SYSTEM_PATH}",
             PKG_CONFIG_PATH=f"{prefix}/share/pkgconfig",
             PKG_CONFIG_SYSROOT_DIR=str(sysroot),
             PKG_CONFIG_ALLOW_SYSTEM_CFLAGS="1",
@@ -84,7 +85,7 @@ def expected(program, tmp_path_factory):
 
 def test_a_clone_built_with_clang_gives_the_same_figures(home, expected):
     home.run("""git clone -q "file://$HOME/origin" spillbench
-        make -C spillbench install CC=clang CFLAGS='-O1 -Werror' PREFIX="$HOME/my tools"
+        make -C spillbench install CC=clang-22 CFLAGS='-O1 -Werror' PREFIX="$HOME/my tools"
     """)
     assert home.do_the_main_job(home.folder / "my tools") == expected
 

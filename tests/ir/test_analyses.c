@@ -20,13 +20,13 @@ static struct function *random_graph(uint64_t seed)
         uint32_t kind = random_below(&random, 10);
         draft_block(draft);
         if (kind < 2)
-            draft_add(draft, block, OP_JMP, NULL, 0, operands + 1 + kind, 1);
+            draft_add(draft, block, OP_JMP, nullptr, 0, operands + 1 + kind, 1);
         else if (block + 1 == count && kind < 9)
-            draft_add(draft, block, OP_RET, NULL, 0, NULL, 0);
+            draft_add(draft, block, OP_RET, nullptr, 0, nullptr, 0);
         else
-            draft_add(draft, block, OP_BR, NULL, 0, operands, 3);
+            draft_add(draft, block, OP_BR, nullptr, 0, operands, 3);
     }
-    struct function *f = draft_finish_pass(draft, NULL);
+    struct function *f = draft_finish_pass(draft, nullptr);
     estimate_frequencies(f, &GENERIC_FREQUENCY_MODEL);
     return f;
 }
@@ -36,7 +36,7 @@ static void for_many_functions(void (*property)(struct arena *, const struct fun
 {
     struct seeds seeds = test_seeds(400);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct shape shape = {1 + (uint32_t)seed % 23, 90, 6, 4, 2, 3, 4, seed % 3 == 0};
         struct function *f = seed % 2 ? random_graph(seed) : generate_function(seed, &shape);
         struct analyses *analyses = analyses_new(f);
@@ -102,9 +102,8 @@ static void check_loops(struct arena *arena, const struct function *f, struct an
     }
 }
 
-static void check_flow(struct arena *arena, const struct function *f, struct analyses *analyses)
+static void check_flow(struct arena *arena, const struct function *f, struct analyses *)
 {
-    (void)analyses;
     assert_near(f->blocks[0].frequency, 1);
     for_each_block (block, f) {
         bool can_end = !successors_of(f, block).count;
@@ -295,5 +294,5 @@ int main(void)
         cmocka_unit_test(home_slots_merge_hottest_first_unless_they_interfere),
         cmocka_unit_test(each_user_of_an_analysis_is_billed_for_it_and_for_what_it_builds_on),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define TOP (UINT64_C(1) << 63)
+constexpr uint64_t TOP = UINT64_C(1) << 63;
 
 TEST(edge_cases_follow_the_opcode_table)
 {
@@ -27,7 +27,7 @@ TEST(edge_cases_follow_the_opcode_table)
         {OP_SBFE, 32, 0, {0x80000000, 28, 9}, 0xfffffff8},
         {OP_SBFE, 32, 0, {0xffffffff, 4, 0}, 0},
         {OP_BFI, 64, 0, {0, UINT64_MAX, 0, 64}, UINT64_MAX},
-        {OP_FIND_MSB, 64, 0, {0}, 0xffffffff},
+        {OP_FIND_MSB, 64, 0, {}, 0xffffffff},
         {OP_FMIN, 32, 0, {0, 0x80000000}, 0x80000000},
         {OP_FMAX, 32, 0, {0x80000000, 0}, 0},
         {OP_FSAT, 32, 0, {0x7fc00000}, 0},
@@ -83,5 +83,5 @@ int main(void)
         cmocka_unit_test(halves_round_to_nearest_even),
         cmocka_unit_test(results_fit_their_size_and_commute_where_the_table_says_so),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -6,13 +6,13 @@
 static void expect_under(const struct frequency_model *model, const char *body,
                          const char *expected)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct function *f = function_from_text(arena_printf(&arena, "function f {\n%s\n}", body));
     estimate_frequencies(f, model);
     string_array words = text_split(&arena, expected, " =");
     for (uint32_t at = 0; at < words.count; at += 2)
         assert_near(f->blocks[block_named(f, words.items[at])].frequency,
-                    strtod(words.items[at + 1], NULL));
+                    strtod(words.items[at + 1], nullptr));
     function_free(f);
     arena_free(&arena);
 }
@@ -94,5 +94,5 @@ int main(void)
         cmocka_unit_test(a_model_may_count_only_the_loops_that_unroll),
         cmocka_unit_test(given_frequencies_decide_the_others),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,7 +7,7 @@
 /* `expected` is the results' names in their new order. */
 static void expect_order(const char *body, const char *expected)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct function *f = function_from_text(arena_printf(&arena, "function f {\n@e\n%s\n}", body)),
                     *g = schedule_for_pressure(f);
     struct buffer order = {.arena = &arena};
@@ -60,7 +60,7 @@ TEST(effects_order_what_could_tell_the_difference)
         {"%a = fadd %v, %v", "op", true},
     };
     for (size_t at = 0; at < COUNT_OF(cases); at++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct function *f = function_from_text(
             arena_printf(&arena, "function f {\n@e\n%%v = const 1\n%s\n%s\nret\n}", cases[at].first,
                          cases[at].second));
@@ -101,5 +101,5 @@ int main(void)
         cmocka_unit_test(effects_order_what_could_tell_the_difference),
         cmocka_unit_test(no_blocks_peak_rises),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

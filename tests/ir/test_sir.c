@@ -12,9 +12,9 @@ static const char *printed(struct arena *arena, const struct function *f, const 
 
 static void expect_printed(const char *text, const char *expected)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct function *f = function_from_text(text);
-    assert_string_equal(printed(&arena, f, NULL, SIR_GIVEN_FREQUENCIES), expected);
+    assert_string_equal(printed(&arena, f, nullptr, SIR_GIVEN_FREQUENCIES), expected);
     function_free(f);
     arena_free(&arena);
 }
@@ -95,7 +95,7 @@ TEST(faults_name_their_line_and_cause)
         {"@e\nret\n}\nfunction g {", "t:5: a file holds one function"},
     };
     for (size_t at = 0; at < COUNT_OF(cases); at++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct error error;
         assert_null(sir_read(
             "t", bytes_of(arena_printf(&arena, "function f {\n%s\n}", cases[at][0])), &error));
@@ -124,12 +124,12 @@ TEST(a_plan_changes_nothing_else)
     struct function *f =
         function_from_text("function f {\n@e freq=1\n%a = const 1\n%b = op\nret %a\n}");
     for (size_t at = 0; at < COUNT_OF(cases); at++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct error error;
         struct plan plan;
         assert_false(sir_read_plan(
             &arena, f, "p", bytes_of(arena_printf(&arena, "function f {\n%s\n}", cases[at][0])),
-            &plan, NULL, &error));
+            &plan, nullptr, &error));
         assert_contains(error.message, cases[at][1]);
         arena_free(&arena);
     }
@@ -140,14 +140,14 @@ TEST(functions_and_plans_read_back_the_same)
 {
     struct seeds seeds = test_seeds(100);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct shape shape = random_shape(seed, 40);
         struct function *f = generate_function(seed, &shape),
                         *again =
-                            function_from_text(printed(&arena, f, NULL, SIR_GIVEN_FREQUENCIES));
+                            function_from_text(printed(&arena, f, nullptr, SIR_GIVEN_FREQUENCIES));
         struct analyses *analyses = analyses_new(f);
-        struct plan plan = run_checked(&arena, f, analyses, "braun-hack", least_regs(f, NULL) + 1,
-                                       REMAT_CONST)
+        struct plan plan = run_checked(&arena, f, analyses, "braun-hack",
+                                       least_regs(f, nullptr) + 1, REMAT_CONST)
                                .answer.plan,
                     read;
         const char *text = printed(&arena, f, &plan, SIR_ALL_FREQUENCIES);
@@ -178,5 +178,5 @@ int main(void)
         cmocka_unit_test(a_plan_changes_nothing_else),
         cmocka_unit_test(functions_and_plans_read_back_the_same),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -2,9 +2,9 @@
 
 static uint32_t waves_on(const char *name, uint32_t regs)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct target target = target_from(&arena, name);
-    uint32_t waves = target_occupancy(&target, &(struct function){0}, regs).waves;
+    uint32_t waves = target_occupancy(&target, &(struct function){}, regs).waves;
     arena_free(&arena);
     return waves;
 }
@@ -43,7 +43,7 @@ TEST(a_budget_above_the_target_s_is_refused)
                 {"intel-gen9-simd32", 32, 1},
                 {"APPLE-AGX", 128, 10},
                 {"[registers]\nbudget = 40\npool = 256\ngranule = 4\nmax_waves = 10", 40, 5}};
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
     for (size_t n = 0; n < COUNT_OF(rows); n++) {
         struct target target = target_from(&arena, rows[n].name);
@@ -58,7 +58,7 @@ TEST(a_budget_above_the_target_s_is_refused)
 
 TEST(workgroups_and_shared_memory_cap_the_waves)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct target target = target_from(&arena, "generic");
     /* 64 waves in a core hold two groups of 24, which is 12 on each of its 4 SIMDs. */
     struct function f = {.about = {.workgroup_x = 32, .workgroup_y = 24}};
@@ -75,7 +75,7 @@ TEST(workgroups_and_shared_memory_cap_the_waves)
 
 TEST(a_file_changes_only_what_it_names)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct target target =
         target_from(&arena, "[Target]\r\nBase = apple-agx\r\n[prices]\r\n\tSTORE=7 ; dear\r\n"
                             "[frequency]\r\nloop_weights = 8, 4 2\r\n");
@@ -118,7 +118,7 @@ TEST(a_wrong_key_or_value_is_refused_with_its_line)
         {"[target]\nbase = mali", "t.ini:2: unknown target"},
         {"# nothing", "t.ini: the target file sets nothing"},
     };
-    struct arena arena = {0};
+    struct arena arena = {};
     for (size_t n = 0; n < COUNT_OF(rows); n++) {
         struct target target;
         struct error error;
@@ -138,5 +138,5 @@ int main(void)
         cmocka_unit_test(a_file_changes_only_what_it_names),
         cmocka_unit_test(a_wrong_key_or_value_is_refused_with_its_line),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -56,7 +56,7 @@ static void begin_run(struct study *s, const char *code)
 
 static void open_study(struct study *s)
 {
-    *s = (struct study){0};
+    *s = (struct study){};
     s->path = new_path(&s->arena);
     s->store = store_open(s->path, STORE_WRITE, &s->error);
     assert_ok(s->store, s->error);
@@ -100,7 +100,7 @@ static double ask(const char *path, const char *query)
     sqlite3 *db;
     sqlite3_stmt *statement;
     sqlite3_open(path, &db);
-    assert_int_equal(sqlite3_prepare_v2(db, query, -1, &statement, NULL), SQLITE_OK);
+    assert_int_equal(sqlite3_prepare_v2(db, query, -1, &statement, nullptr), SQLITE_OK);
     double answer =
         sqlite3_step(statement) == SQLITE_ROW ? sqlite3_column_double(statement, 0) : -1;
     sqlite3_finalize(statement);
@@ -158,9 +158,8 @@ TEST(the_view_never_shows_a_stale_cell)
     close_study(&s);
 }
 
-static bool add_cost(void *total, const struct stored_result *result, struct error *error)
+static bool add_cost(void *total, const struct stored_result *result, struct error *)
 {
-    (void)error;
     *(double *)total += result->cell.metrics[METRIC_COST];
     return true;
 }
@@ -219,7 +218,7 @@ static void check_curve(struct study *s, const struct stored_curve *curve)
         ask(s->path, "SELECT sum((point + 1) * (3 * before + after)) FROM pressure_curves"));
     struct selection selection;
     struct stored_curve read;
-    assert_ok(select_cells(&s->arena, s->store, &(struct filter){0}, &selection, &s->error) &&
+    assert_ok(select_cells(&s->arena, s->store, &(struct filter){}, &selection, &s->error) &&
                   selection_curve(&selection, &s->arena, selection.columns.items, 0, false, &read,
                                   &s->error),
               s->error);
@@ -251,7 +250,7 @@ TEST(curves_read_the_same_in_sql_and_after_a_merge)
 
 TEST(a_short_curve_keeps_the_peak_of_each_stretch)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct stored_curve full = random_curve(&arena, &(struct random){7}, 3 * CURVE_POINTS);
     struct stored_curve curve = full;
     curve_shorten(&arena, &curve);
@@ -278,7 +277,7 @@ TEST(a_cost_below_another_cells_bound_is_a_fault)
         struct stored_cell cell = cell_of(&s, 1, cases[i].cost);
         cell.regs = cases[i].regs;
         put(&s, cell);
-        string_array faults = {0};
+        string_array faults = {};
         assert_ok(store_check_bounds(s.store, &s.arena, s.run.id, &faults, &s.error), s.error);
         assert_int_equal(faults.count, cases[i].faults);
         if (faults.count)
@@ -346,7 +345,7 @@ static void assert_refused_untouched(struct arena *arena, const char *path, cons
 
 TEST(other_files_are_refused_untouched)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
     const char *path = new_path(&arena);
     assert_ok(file_write(path, bytes_of("shader,traffic\nblur,3\n"), &error), error);
@@ -374,5 +373,5 @@ int main(void)
         cmocka_unit_test(a_write_that_does_not_fit_loses_nothing_stored),
         cmocka_unit_test(other_files_are_refused_untouched),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -30,7 +30,7 @@ static void check_worked_plan(struct arena *arena, const char *path)
     assert_ok(file_read_text(arena, path, MAX_FILE_BYTES, &text, &error), error);
     const char **words = text_split(arena, text.data, " \n").items;
     assert_true(parse_unsigned(words[2], 1, MAX_REGS, &regs));
-    uint32_t remat = names_find(NAMES_OF(remat_level_names), "level", words[3], NULL);
+    uint32_t remat = names_find(NAMES_OF(remat_level_names), "level", words[3], nullptr);
     struct allocated *expected = allocate_as(text.data, "generic", (uint32_t)regs);
     const struct function *f = expected->function;
     struct checked_plan made = run_checked(arena, f, expected->analyses, words[1], (uint32_t)regs,
@@ -41,9 +41,9 @@ static void check_worked_plan(struct arena *arena, const char *path)
 
 TEST(plans_are_those_worked_out_from_the_rules)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     glob_t found;
-    assert_int_equal(glob("tests/strategies/baselines/*.sir", 0, NULL, &found), 0);
+    assert_int_equal(glob("tests/strategies/baselines/*.sir", 0, nullptr, &found), 0);
     for (size_t at = 0; at < found.gl_pathc; at++)
         check_worked_plan(&arena, found.gl_pathv[at]);
     globfree(&found);
@@ -57,7 +57,7 @@ TEST(narrow_values_that_fit_are_not_spilled)
     const char *const exact[] = {"everywhere", "linear-split", "colouring"};
     struct seeds seeds = test_seeds(200);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct shape shape = random_shape(seed, 40);
         shape.max_width = 1;
         struct function *f = generate_function(seed, &shape);
@@ -101,7 +101,7 @@ TEST(plans_are_valid_with_alignment_and_early_clobbers)
 {
     struct seeds seeds = test_seeds(400);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct random random = {seed};
         struct shape shape = random_shape(seed, 40);
         struct function *f = generate_function(seed, &shape);
@@ -113,7 +113,7 @@ TEST(plans_are_valid_with_alignment_and_early_clobbers)
         constrain(f, &random, request.aligned);
         request.analyses = analyses_new(f);
         uint32_t room = random_percent(&random, 50) ? 3 : get_pressure(request.analyses)->peak + 1;
-        request.regs = MAX(least_regs(f, NULL), 1U) + random_below(&random, room);
+        request.regs = MAX(least_regs(f, nullptr), 1U) + random_below(&random, room);
         for (uint32_t at = 0; at < COUNT_OF(baselines); at++)
             check_baseline(baselines[at], &request, seed);
         analyses_free(request.analyses);
@@ -129,5 +129,5 @@ int main(void)
         cmocka_unit_test(narrow_values_that_fit_are_not_spilled),
         cmocka_unit_test(plans_are_valid_with_alignment_and_early_clobbers),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -4,7 +4,7 @@
 static void expect_plan(struct function *f, const char *strategy, uint32_t regs,
                         const char *expected)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct analyses *analyses = analyses_new(f);
     struct plan plan = run_checked(&arena, f, analyses, strategy, regs, REMAT_CONST).answer.plan;
     struct buffer text = {.arena = &arena};
@@ -87,7 +87,7 @@ TEST(aco_evicts_the_value_with_few_uses_left)
 
 TEST(options_are_named_canonically_and_typos_refused)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     strategy_table table = builtin_strategies(&arena);
     struct strategy_choice choice;
     struct error error;
@@ -123,5 +123,5 @@ int main(void)
         cmocka_unit_test(aco_evicts_the_value_with_few_uses_left),
         cmocka_unit_test(options_are_named_canonically_and_typos_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -8,7 +8,7 @@
  * only the strategies whose names are in it. */
 static string_array variants(struct arena *arena)
 {
-    string_array names = {0};
+    string_array names = {};
     strategy_table table = builtin_strategies(arena);
     const char *only = getenv("STRATEGY");
     for (uint32_t row = 0; row < table.count; row++) {
@@ -33,7 +33,7 @@ static string_array variants(struct arena *arena)
 
 TEST(no_plan_beats_a_known_optimum)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     string_array names = variants(&arena);
     known_answers answers = read_known_answers(&arena);
     for (const struct known_answer *known = answers.items; known < answers.items + answers.count;
@@ -41,7 +41,7 @@ TEST(no_plan_beats_a_known_optimum)
         struct function *f = function_from_file(known->path);
         struct analyses *analyses = analyses_new(f);
         assert_int_equal(get_pressure(analyses)->peak, known->pressure);
-        assert_int_equal(least_regs(f, NULL), known->least_regs);
+        assert_int_equal(least_regs(f, nullptr), known->least_regs);
         for (uint32_t name = 0; name < names.count; name++) {
             assert_true(run_checked(&arena, f, analyses, names.items[name], known->regs, REMAT_NONE)
                             .counts.traffic >= known->least_traffic);
@@ -67,16 +67,16 @@ static bool suits(const char *name, const struct function *f)
 
 TEST(plans_for_generated_programs_are_valid_and_above_every_bound)
 {
-    struct arena lasting = {0};
+    struct arena lasting = {};
     string_array names = variants(&lasting);
     struct seeds seeds = test_seeds(2000);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct random random = {seed};
         struct shape shape = random_shape(seed, seed % 4 ? 30 : 200);
         struct function *f = generate_function(seed, &shape);
         struct analyses *analyses = analyses_new(f);
-        uint32_t least = MAX(least_regs(f, NULL), 1U),
+        uint32_t least = MAX(least_regs(f, nullptr), 1U),
                  peak = MAX(get_pressure(analyses)->peak, least);
         uint32_t regs =
             least + (random_percent(&random, 20) ? 0 : random_below(&random, peak - least + 1));
@@ -107,5 +107,5 @@ int main(void)
         cmocka_unit_test(no_plan_beats_a_known_optimum),
         cmocka_unit_test(plans_for_generated_programs_are_valid_and_above_every_bound),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

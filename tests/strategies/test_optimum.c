@@ -49,7 +49,7 @@ static struct outcome run(const struct request *r, const char *strategy)
         fail_msg("%s: %s", strategy, error.message);
     }
     struct plan_counts counts =
-        plan_count(r->function, &answer.plan, get_home_slots(r->analyses), &r->prices, NULL);
+        plan_count(r->function, &answer.plan, get_home_slots(r->analyses), &r->prices, nullptr);
     return (struct outcome){counts.cost, answer.lower_bound, answer.time_limited};
 }
 
@@ -60,7 +60,7 @@ static bool at_most(double a, double b)
 
 TEST(optimal_gives_the_known_answers)
 {
-    struct arena table = {0}, arena = {0};
+    struct arena table = {}, arena = {};
     known_answers answers = read_known_answers(&table);
     assert_true(answers.count > 20);
     for (const struct known_answer *a = answers.items; a < answers.items + answers.count; a++) {
@@ -90,7 +90,7 @@ static bool agrees_with_search(const struct request *r, uint64_t seed)
     struct outcome optimal = run(r, seed % 16 ? "optimal" : "optimal:start=braun-hack");
     if (!at_most(optimal.cost, least) || !at_most(least, optimal.bound) ||
         !at_most(least, optimal.cost) || !at_most(priced.bound, least)) {
-        print_plan(r, NULL);
+        print_plan(r, nullptr);
         fail_msg("seed %lu: the least cost is %g; optimal has %g to %g, and priced %g to %g", seed,
                  least, optimal.bound, optimal.cost, priced.bound, priced.cost);
     }
@@ -106,9 +106,9 @@ TEST(optimal_agrees_with_an_exhaustive_search)
     struct seeds seeds = test_seeds(6000);
     uint64_t compared = 0;
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct function *f = tiny_function(seed);
-        struct request r = request_for(&arena, f, MAX(least_regs(f, NULL), 1) + (seed % 5 == 0),
+        struct request r = request_for(&arena, f, MAX(least_regs(f, nullptr), 1) + (seed % 5 == 0),
                                        (enum remat_level)(seed / 3 % 3));
         r.prices = prices[seed % COUNT_OF(prices)];
         compared += agrees_with_search(&r, seed);
@@ -123,12 +123,12 @@ TEST(bridges_keep_the_optimum)
 {
     struct seeds seeds = test_seeds(40);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct shape shape = {6 + (uint32_t)seed % 20, 60, 8, 2,
                               1 + (seed % 4 == 0),     2,  3, seed % 7 == 0};
         struct function *f = generate_function(seed, &shape);
         struct request r =
-            request_for(&arena, f, MAX(least_regs(f, NULL), 5), (enum remat_level)(seed % 3));
+            request_for(&arena, f, MAX(least_regs(f, nullptr), 5), (enum remat_level)(seed % 3));
         struct outcome bridged = run(&r, "optimal:seconds=0");
         for_each_block (block, f)
             f->blocks[block].frequency *= 1 + 1e-10 * block;
@@ -143,7 +143,7 @@ TEST(bridges_keep_the_optimum)
  * is filled for 1000. %c is not needed on the other path, whose store is free. */
 TEST(a_constant_is_stored_in_a_cold_block_that_has_to_make_room)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct function *f =
         function_from_text("function f {\n"
                            "@entry freq=100\n"
@@ -172,11 +172,12 @@ TEST(no_strategy_is_below_a_bound_and_priced_is_never_above_braun_hack)
                                            "priced:merge=off"};
     struct seeds seeds = test_seeds(60);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct shape shape = random_shape(seed, 10);
         struct function *f = generate_function(seed, &shape);
-        struct request r = request_for(&arena, f, MAX(least_regs(f, NULL), 2) + (uint32_t)seed % 4,
-                                       (enum remat_level)(seed % 3));
+        struct request r =
+            request_for(&arena, f, MAX(least_regs(f, nullptr), 2) + (uint32_t)seed % 4,
+                        (enum remat_level)(seed % 3));
         struct outcome priced = run(&r, variants[seed % COUNT_OF(variants)]);
         struct outcome optimal = seed % 4 ? priced : run(&r, "optimal:work=1,seconds=0");
         double bound = fmax(priced.bound, optimal.bound);
@@ -198,7 +199,7 @@ static struct request hard_request(struct arena *arena)
 
 TEST(priced_is_well_ahead_of_braun_hack_and_close_to_its_bound)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct request r = hard_request(&arena);
     struct outcome priced = run(&r, "priced"), again = run(&r, "priced");
     assert_true(priced.cost < 0.97 * run(&r, "braun-hack:store=cheaper").cost);
@@ -237,7 +238,7 @@ static struct function *matrix_product(struct arena *arena)
 TEST(packing_closes_most_of_the_gap_on_a_matrix_product)
 {
     for (uint32_t regs = 32; regs <= 64; regs += 16) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct request r = request_for(&arena, matrix_product(&arena), regs, REMAT_CONST);
         struct outcome priced = run(&r, "priced");
         struct outcome unpacked = run(&r, "priced:packing=off");
@@ -249,7 +250,7 @@ TEST(packing_closes_most_of_the_gap_on_a_matrix_product)
 
 TEST(priced_keeps_a_sound_bound_at_a_large_switch)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct shape shape = {1010, 8000, 40, 4, 1, 0, 1000, false};
     struct request r = request_for(&arena, generate_function(1, &shape), 24, REMAT_CONST);
     struct outcome priced = run(&r, "priced");
@@ -260,7 +261,7 @@ TEST(priced_keeps_a_sound_bound_at_a_large_switch)
 
 TEST(optimal_gives_a_plan_and_says_so_when_time_runs_out)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct request r = hard_request(&arena);
     for (int by_deadline = 0; by_deadline < 2; by_deadline++) {
         r.deadline = by_deadline ? wall_ns() : 0;
@@ -306,5 +307,5 @@ int main(void)
         cmocka_unit_test(bounds_round_up_to_the_common_granule),
         cmocka_unit_test(an_unsound_bound_does_not_pass_for_a_proof),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -14,7 +14,7 @@ struct target target_from(struct arena *arena, const char *name)
 
 struct allocated *allocated_new(const struct function *f, const char *target)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct allocated *code = arena_new(&arena, struct allocated, 1);
     struct error error;
     code->arena = arena;
@@ -60,7 +60,7 @@ static const char *without_edits(struct arena *arena, const char *text)
         if (memphi)
             buffer_printf(&original, "%.*s%s\n", (int)(memphi - line), line,
                           memphi + strlen("mem"));
-        else if (names_find(NAMES_OF(edit_names), "edit", first_word, NULL) == NONE)
+        else if (names_find(NAMES_OF(edit_names), "edit", first_word, nullptr) == NONE)
             buffer_printf(&original, "%s\n", line);
     }
     return buffer_bytes(&original).data;
@@ -68,16 +68,16 @@ static const char *without_edits(struct arena *arena, const char *text)
 
 struct allocated *allocate_as(const char *text, const char *target, uint32_t regs)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
     struct function *f = function_from_text(without_edits(&arena, text));
     struct allocated *code = allocated_new(f, target);
-    assert_ok(sir_read_plan(&code->arena, f, "plan", bytes_of(text), &code->plan, NULL, &error),
+    assert_ok(sir_read_plan(&code->arena, f, "plan", bytes_of(text), &code->plan, nullptr, &error),
               error);
     function_free(f);
     arena_free(&arena);
     struct check check = {code->function, code->analyses, &code->plan, regs,
-                          REMAT_CHEAP,    NULL,           NULL};
+                          REMAT_CHEAP,    nullptr,        nullptr};
     assert_ok(check_plan(&code->arena, &check, &code->residency, &error), error);
     assign_and_check(code, regs, WITH_AFFINITIES);
     return code;

@@ -184,7 +184,7 @@ struct bytes divergent_program(struct arena *arena, uint64_t seed)
         words[n] = 1;
     f = clean_up(f, (struct ids){words, COUNT_OF(words)}, seed % 2);
     struct buffer text = {.arena = arena};
-    sir_print(&text, f, NULL, SIR_GIVEN_FREQUENCIES);
+    sir_print(&text, f, nullptr, SIR_GIVEN_FREQUENCIES);
     function_free(f);
     return buffer_bytes(&text);
 }

@@ -69,7 +69,7 @@ static uint32_t number_of(struct state state, value_set live)
 
 static struct state state_of(uint32_t number, value_set live)
 {
-    struct state state = {0};
+    struct state state = {};
     for (; live; live &= live - 1, number /= 4) {
         state.in_register |= number & 1 ? live & -live : 0;
         state.stored |= number & 2 ? live & -live : 0;
@@ -156,7 +156,7 @@ static bool try_edits(const struct search *s, instruction_id i, value_id value, 
 
 static void solve_instruction(const struct search *s, instruction_id i)
 {
-    bool legal[1 << 2 * MOST_LIVE] = {0};
+    bool legal[1 << 2 * MOST_LIVE] = {};
     for (uint32_t n = 0; n < state_count(s->live[i]); n++) {
         struct state state = state_of(n, s->live[i]);
         legal[n] = fits(s, state.in_register);

@@ -27,7 +27,7 @@ struct checked_plan run_checked(struct arena *arena, const struct function *f,
         fail_msg("%s at k = %u, remat %s: %s", strategy, regs, remat_level_names[remat],
                  error.message);
     }
-    result.counts = plan_count(f, plan, get_home_slots(analyses), &request.prices, NULL);
+    result.counts = plan_count(f, plan, get_home_slots(analyses), &request.prices, nullptr);
     return result;
 }
 
@@ -37,7 +37,7 @@ known_answers read_known_answers(struct arena *arena)
     struct error error;
     assert_ok(file_read_text(arena, "tests/cases/answers.csv", MAX_FILE_BYTES, &text, &error),
               error);
-    known_answers answers = {0};
+    known_answers answers = {};
     string_array rows = text_split(arena, text.data, "\n");
     for (uint32_t row = 1; row < rows.count; row++) {
         string_array cells = text_split(arena, rows.items[row], ",");

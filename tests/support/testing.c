@@ -28,7 +28,7 @@ struct function *function_from_text(const char *text)
 
 struct function *function_from_file(const char *path)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct bytes text;
     struct error error;
     assert_ok(file_read(&arena, path, MAX_FILE_BYTES, &text, &error), error);

@@ -23,7 +23,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name(void **)
 
 /* Fails the test with the error's message unless `condition` holds. */
 #define assert_ok(condition, error) ((condition) ? (void)0 : fail_msg("%s", (error).message))

@@ -103,7 +103,7 @@ static void write_terminator(struct tiny *t, struct buffer *out, uint32_t block)
 
 static id_array predecessors_in(struct arena *arena, const struct layout *layout, uint32_t block)
 {
-    id_array found = {0};
+    id_array found = {};
     for (uint32_t from = 0; layout->dominators[from]; from++)
         if (strchr(layout->successors[from], '0' + (int)block))
             array_push(arena, &found, from);
@@ -113,7 +113,7 @@ static id_array predecessors_in(struct arena *arena, const struct layout *layout
 /* Phis are written last, as their operands may be defined further down. */
 static struct bytes write_function(struct tiny *t, struct arena *arena)
 {
-    struct buffer out = {.arena = arena}, bodies[MOST_BLOCKS], phis[MOST_TINY_VALUES] = {0};
+    struct buffer out = {.arena = arena}, bodies[MOST_BLOCKS], phis[MOST_TINY_VALUES] = {};
     uint32_t block_count = (uint32_t)strlen(t->layout->dominators);
     for (uint32_t block = 0; block < block_count; block++) {
         bool join = predecessors_in(arena, t->layout, block).count > 1;
@@ -149,7 +149,7 @@ static struct bytes write_function(struct tiny *t, struct arena *arena)
 struct function *tiny_function(uint64_t seed)
 {
     static const double frequencies[] = {0, 0.125, 1.0 / 3, 1, 1, 3, 10, 1000};
-    struct arena arena = {0};
+    struct arena arena = {};
     struct tiny t = {.random = {seed}, .wide_percent = seed % 3 ? 0 : 25};
     t.layout = &layouts[random_below(&t.random, COUNT_OF(layouts))];
     struct function *f = function_from_text(write_function(&t, &arena).data);

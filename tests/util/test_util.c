@@ -7,10 +7,10 @@
 
 TEST(the_heap_and_the_sort_agree_on_the_order)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct random random = {1};
     for (uint32_t count = 0; count < 200; count += 7) {
-        key_heap heap = {0};
+        key_heap heap = {};
         uint64_t *keys = arena_raw(&arena, uint64_t, count);
         for (uint32_t at = 0; at < count; at++) {
             keys[at] = random_below(&random, 50);
@@ -27,13 +27,13 @@ TEST(the_heap_and_the_sort_agree_on_the_order)
 
 TEST(a_quoted_word_reaches_a_program_unchanged)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     const char *word = "it's `a` $(b) \"c\" \\ *";
     struct buffer command = {.arena = &arena};
     buffer_puts(&command, "cat; printf %s ");
     buffer_shell_word(&command, word);
     buffer_puts(&command, " >&2; exit 3");
-    struct process process = {.argv = (const char *[]){"sh", "-c", command.data, NULL},
+    struct process process = {.argv = (const char *[]){"sh", "-c", command.data, nullptr},
                               .input = bytes_of("in")};
     struct error error;
     assert_ok(process_run(&arena, &process, &error), error);
@@ -45,12 +45,12 @@ TEST(a_quoted_word_reaches_a_program_unchanged)
 
 TEST(a_program_that_hangs_or_is_missing_is_reported)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
-    struct process process = {.argv = (const char *[]){"sleep", "600", NULL}, .seconds = 0.05};
+    struct process process = {.argv = (const char *[]){"sleep", "600", nullptr}, .seconds = 0.05};
     assert_ok(process_run(&arena, &process, &error), error);
     assert_true(process.timed_out);
-    process.argv = (const char *[]){"no-such-program", NULL};
+    process.argv = (const char *[]){"no-such-program", nullptr};
     assert_false(process_run(&arena, &process, &error));
     assert_contains(error.message, "no-such-program: it is not installed");
     arena_free(&arena);
@@ -58,7 +58,7 @@ TEST(a_program_that_hangs_or_is_missing_is_reported)
 
 TEST(ini_entries_know_their_lines)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     ini_entries entries;
     struct error error;
     assert_ok(ini_read(&arena, "f",
@@ -83,5 +83,5 @@ int main(void)
         cmocka_unit_test(a_program_that_hangs_or_is_missing_is_reported),
         cmocka_unit_test(ini_entries_know_their_lines),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -13,7 +13,7 @@ static void note_placed(struct walk *walk, range_id range, value_id value)
 
 void place_by_moving(struct walk *walk, instruction_id before)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     relocations moved = make_room(&arena, &walk->registers, walk->affinity,
                                   (struct ids){walk->arriving.items, walk->arriving.count},
                                   (struct ids){walk->dying.items, walk->dying.count});
@@ -221,8 +221,8 @@ struct machine assign_registers(struct arena *arena, const struct allocation *al
 {
     const struct function *f = allocation->function;
     const struct residency *residency = allocation->residency;
-    struct arena scratch = {0};
-    id_array fixed = {0};
+    struct arena scratch = {};
+    id_array fixed = {};
     for (instruction_id i = 0; i < f->instruction_count; i++)
         if (f->attributes[i].fixed)
             array_push(&scratch, &fixed, i);

@@ -52,7 +52,7 @@ void meet_fixed_registers(struct machine *machine, const struct registers *regis
                           struct parallel_copy *copy, step_array *steps, instruction_id i)
 {
     const struct function *f = registers->f;
-    struct arena arena = {0};
+    struct arena arena = {};
     const uint32_t *to = find_permutation(&arena, registers, i).to;
     uint64_t *idle = arena_copy(&arena, registers->free, mask_words(registers) * sizeof *idle);
     for_each_result (value, f, i) {

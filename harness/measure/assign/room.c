@@ -119,7 +119,7 @@ static bool place_by_eviction(const struct room *room)
     struct registers *registers = room->registers;
     uint64_t *movable = bitset_new(room->arena, registers->count);
     add_run(movable, 0, registers->count);
-    key_heap homeless = {0};
+    key_heap homeless = {};
     for_each_id (value, room->arriving)
         push_widest_first(room, &homeless, value);
     while (homeless.count) {
@@ -146,7 +146,7 @@ static bool resettle_dying(const struct room *room)
     uint64_t *free = copy_mask(room, registers->free);
     for_each_id (value, room->arriving)
         add_run(free, registers->place[value], width_of(registers->f, value));
-    key_heap homeless = {0};
+    key_heap homeless = {};
     for_each_id (value, room->dying) {
         if (has_run(free, registers->place[value], width_of(registers->f, value)))
             remove_run(free, registers->place[value], width_of(registers->f, value));
@@ -257,7 +257,7 @@ relocations make_room(struct arena *arena, struct registers *registers, struct a
                       struct ids arriving, struct ids dying)
 {
     struct room room = {arena, registers, affinity, arriving,
-                        dying, {0},       0,        bitset_new(arena, registers->count)};
+                        dying, {},        0,        bitset_new(arena, registers->count)};
     array_reserve(arena, &room.values, registers->count);
     for (uint32_t at = 0;
          (at = next_bit(registers->free, false, at, registers->count)) < registers->count;

@@ -13,7 +13,7 @@ typedef ARRAY(struct relocation) relocations;
 /* Places the `arriving` values, moving others out of their way. `dying` are operands that have
  * been released but are still to be read: they may move too, and only arriving values overlap
  * them. It succeeds whenever both sets fit beside the rest within `used` by their widths alone.
- * `affinity` may be NULL. */
+ * `affinity` may be nullptr. */
 relocations make_room(struct arena *arena, struct registers *registers, struct affinity *affinity,
                       struct ids arriving, struct ids dying);
 

@@ -96,9 +96,9 @@ static void share_words(struct timeline *line, struct stack *stack)
     struct arena *arena = line->arena;
     const struct function *f = line->allocation->function;
     struct id_lists accesses =
-        id_lists_group(arena, f->value_count, line->slots.items, NULL, line->slots.count);
+        id_lists_group(arena, f->value_count, line->slots.items, nullptr, line->slots.count);
     uint32_t *last = arena_raw(arena, uint32_t, f->value_count), all_words = 0;
-    key_heap waiting = {0}, live = {0};
+    key_heap waiting = {}, live = {};
     for (uint32_t access = 0; access < line->slots.count; access++) {
         uint32_t slot = line->slots.items[access];
         if (id_lists_at(&accesses, slot).items[0] != access)

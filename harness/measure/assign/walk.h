@@ -15,7 +15,7 @@ struct walk {
     const struct residency *residency;
     struct machine machine;
     struct registers registers;
-    struct affinity *affinity; /* or NULL */
+    struct affinity *affinity; /* or nullptr */
     struct stack stack;
     struct parallel_copy copy;
     step_array steps;

@@ -8,7 +8,7 @@
 struct decoder {
     struct arena *arena;
     const struct function *f;
-    const struct machine *machine; /* or NULL */
+    const struct machine *machine; /* or nullptr */
     struct bytecode bytecode;
     /* Each value's first word; in allocated code, where the present instruction reads it. */
     uint32_t *home;
@@ -118,7 +118,7 @@ static void decode_step(struct decoder *d, const struct step *step)
 static uint32_t *find_exit_distances(struct arena *arena, const struct function *f)
 {
     uint32_t *distance = arena_ids(arena, f->block_count);
-    id_array queue = {0};
+    id_array queue = {};
     for_each_block (b, f) {
         if (!successors_of(f, b).count) {
             distance[b] = 0;
@@ -160,7 +160,7 @@ static struct bytecode decode(struct decoder *d)
             opaque |= f->instructions[i].opcode == OP_OPAQUE;
         }
     }
-    bytecode->exit_distance = opaque ? find_exit_distances(d->arena, f) : NULL;
+    bytecode->exit_distance = opaque ? find_exit_distances(d->arena, f) : nullptr;
     return *bytecode;
 }
 

@@ -11,9 +11,9 @@ static struct hash_entry *entry_for(const struct hash_table *table, uint64_t key
 uint32_t *hash_table_find(const struct hash_table *table, uint64_t key)
 {
     if (!table->count)
-        return NULL;
+        return nullptr;
     struct hash_entry *entry = entry_for(table, key);
-    return entry->taken ? &entry->word : NULL;
+    return entry->taken ? &entry->word : nullptr;
 }
 
 uint32_t *hash_table_add(struct arena *arena, struct hash_table *table, uint64_t key, uint32_t word)

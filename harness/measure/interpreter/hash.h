@@ -16,11 +16,11 @@ struct hash_table {
         uint64_t key;
         uint32_t word;
         bool taken;
-    } * entries;
+    } *entries;
     size_t count, capacity;
 };
 
-/* The key's word, or NULL. Adding moves the words. */
+/* The key's word, or nullptr. Adding moves the words. */
 uint32_t *hash_table_find(const struct hash_table *table, uint64_t key);
 /* The key must be new. */
 NEVER_NULL uint32_t *hash_table_add(struct arena *arena, struct hash_table *table, uint64_t key,

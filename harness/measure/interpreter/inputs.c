@@ -31,11 +31,11 @@ static const struct {
     [CONSTANTS] = {.name = "constants"},
     [DEFINES] = {.name = "defines"},
     [TRIPS] = {.name = "trips"},
-    [PUSH] = {"push", NULL, SPACE_PUSH},
+    [PUSH] = {"push", nullptr, SPACE_PUSH},
     [BINDING] = {"binding", "SET.BINDING", SPACE_STORAGE},
     [BUILTIN] = {"builtin", "NAME", SPACE_INPUT},
-    [INPUT] = {"input", NULL, SPACE_INPUT},
-    [GLOBAL] = {"global", NULL, SPACE_GLOBAL},
+    [INPUT] = {"input", nullptr, SPACE_INPUT},
+    [GLOBAL] = {"global", nullptr, SPACE_GLOBAL},
 };
 
 /* Those from which no other follows; the other invocation ids are computed from them. */
@@ -150,7 +150,7 @@ static bool parse_elements(struct arena *arena, const char *text, struct supply 
     for (uint32_t w = 0; w < words.count; w++) {
         const char *word = words.items[w];
         word = arena_substring(arena, word, strlen(word) - text_ends_with(word, ","));
-        ends_in_number = strchr("0123456789+-.", *word) != NULL;
+        ends_in_number = strchr("0123456789+-.", *word) != nullptr;
         if (!ends_in_number) {
             type = names_find(types, "type", word, error);
             if (type == NONE)
@@ -245,8 +245,8 @@ static bool read_entry(struct arena *arena, const struct ini_entry *entry, struc
 bool inputs_read(struct arena *arena, const char *path, struct bytes text, struct inputs *inputs,
                  struct error *error)
 {
-    *inputs = (struct inputs){0};
-    ini_entries entries = {0};
+    *inputs = (struct inputs){};
+    ini_entries entries = {};
     if (text.size && !ini_read(arena, path, text, &entries, error))
         return false;
     for (uint32_t e = 0; e < entries.count; e++)

@@ -41,7 +41,7 @@ struct supply {
     uint64_t start, size;
     bool repeats; /* to the memory's end */
     ARRAY(struct element) elements;
-    const char *data; /* `size` bytes in place of elements, or NULL */
+    const char *data; /* `size` bytes in place of elements, or nullptr */
 };
 
 struct buffer_size {

@@ -75,7 +75,7 @@ void list_traffic(struct buffer *out, const struct machine *machine, const doubl
                   const char *registers)
 {
     const struct function *f = machine->function;
-    double words[STEP_KIND_COUNT] = {0};
+    double words[STEP_KIND_COUNT] = {};
     for (const struct step *step = machine->steps; step < machine->steps + machine->step_count;
          step++)
         words[step->kind] += step->words * block_counts[f->instructions[step->before].block];

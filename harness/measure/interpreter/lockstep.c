@@ -339,7 +339,7 @@ static void set_up(struct arena *arena, struct hardware *h)
 enum wave_ending wave_run(const struct wave_code *code, struct wave_run *run)
 {
     const struct wave *wave = code->wave;
-    struct arena arena = {0};
+    struct arena arena = {};
     struct hardware h = {.code = code,
                          .wave = wave,
                          .f = wave->whole,

@@ -24,7 +24,7 @@ struct wave_run {
     struct lane *lanes;
     uint32_t lane_count;
     uint64_t step_limit; /* for each lane */
-    /* Unless NULL, these get 1 for each run of a logical and of a linear block. */
+    /* Unless nullptr, these get 1 for each run of a logical and of a linear block. */
     double *block_counts[REGISTER_CLASS_COUNT];
     uint64_t partial_blocks; /* gets the runs of logical blocks in which some lanes sat out */
 };

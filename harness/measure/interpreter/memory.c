@@ -19,7 +19,7 @@ struct cursor {
 uint32_t lane_word(const struct lane *lane, struct word_address at)
 {
     const uint32_t *word =
-        lane->written.count ? hash_table_find(&lane->written, word_hash(at)) : NULL;
+        lane->written.count ? hash_table_find(&lane->written, word_hash(at)) : nullptr;
     return word ? *word : initial_word(&lane->start, at);
 }
 

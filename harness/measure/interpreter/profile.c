@@ -49,7 +49,7 @@ struct profile profile_function(struct arena *arena, const struct function *f,
                                 const struct inputs *inputs, enum seed_set seeds,
                                 uint64_t step_limit)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct bytecode bytecode = bytecode_from_function(&scratch, f);
     struct seeding *seeding = arena_new(arena, struct seeding, 1);
     *seeding = seeding_new(arena, &bytecode, inputs);
@@ -59,7 +59,7 @@ struct profile profile_function(struct arena *arena, const struct function *f,
         .supplied = inputs->supplies.count > 0, .seeding = seeding, .runs = runs};
     bool ended = true;
     while (ended && profile.run_count < PROFILE_SEEDS) {
-        struct arena lane_arena = {0};
+        struct arena lane_arena = {};
         struct lane lane = lane_new(&lane_arena, &bytecode, seeding, seeds + profile.run_count);
         ended = lane_run(&lane, step_limit, counts);
         profile.wrote |= wrote_output(&lane);
@@ -69,7 +69,7 @@ struct profile profile_function(struct arena *arena, const struct function *f,
     }
     for_each_block (b, f)
         counts[b] /= PROFILE_SEEDS;
-    profile.block_counts = ended ? counts : NULL;
+    profile.block_counts = ended ? counts : nullptr;
     profile.reached = share_reached(f, counts);
     arena_free(&scratch);
     return profile;
@@ -109,7 +109,7 @@ static bool compare_run(struct lane *lane, bool ended, const struct reference_ru
                     compare_fingerprints))
             continue;
         struct buffer text = {.arena = lane->arena};
-        sir_print_instruction(&text, f, NULL, event->instruction);
+        sir_print_instruction(&text, f, nullptr, event->instruction);
         return fail(error,
                     "with seed %" PRIu64 ", '%s' in @%s gives 0x%" PRIx64
                     ", unlike the imported function",
@@ -132,10 +132,10 @@ static bool verify_bytecode(const struct profile *profile, struct arena *arena,
 {
     bool same = true;
     for (uint32_t r = 0; same && r < profile->run_count; r++) {
-        struct arena lane_arena = {0};
+        struct arena lane_arena = {};
         struct lane lane =
             lane_new(&lane_arena, &bytecode, profile->seeding, profile->runs[r].seed);
-        bool ended = lane_run(&lane, limit_after(&profile->runs[r]), NULL);
+        bool ended = lane_run(&lane, limit_after(&profile->runs[r]), nullptr);
         same = compare_run(&lane, ended, &profile->runs[r], error);
         arena_free(&lane_arena);
     }
@@ -145,14 +145,14 @@ static bool verify_bytecode(const struct profile *profile, struct arena *arena,
 
 bool verify_function(const struct profile *profile, const struct function *f, struct error *error)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     return verify_bytecode(profile, &arena, bytecode_from_function(&arena, f), error);
 }
 
 bool verify_machine(const struct profile *profile, const struct machine *machine,
                     struct error *error)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     return verify_bytecode(profile, &arena, bytecode_from_machine(&arena, machine), error);
 }
 
@@ -175,7 +175,7 @@ static bool compare_wave(struct arena *arena, const struct wave_check *check,
     for (uint32_t number = 1; number < most_lanes; number++) {
         struct lane alone =
             lane_of_wave(arena, &check->imported, check->seeding, first->seed, number);
-        if (!lane_run(&alone, DEFAULT_STEP_LIMIT, NULL))
+        if (!lane_run(&alone, DEFAULT_STEP_LIMIT, nullptr))
             continue;
         references[run.lane_count] = keep_run(arena, &alone);
         run.step_limit = MAX(run.step_limit, limit_after(&references[run.lane_count]));
@@ -196,12 +196,12 @@ static bool compare_wave(struct arena *arena, const struct wave_check *check,
 bool verify_wave(const struct profile *profile, const struct function *imported,
                  const struct wave_code *code, struct error *error)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct wave_check check = {profile->seeding, code, bytecode_from_function(&arena, imported),
                                bytecode_from_function(&arena, code->wave->whole)};
     bool same = true;
     for (uint32_t r = 0; same && r < profile->run_count; r++) {
-        struct arena lane_arena = {0};
+        struct arena lane_arena = {};
         uint32_t lanes = r < SEEDS_WITH_COMPANY ? MIN(VERIFIED_LANES, code->lanes) : 1;
         same = compare_wave(&lane_arena, &check, &profile->runs[r], lanes, error);
         arena_free(&lane_arena);

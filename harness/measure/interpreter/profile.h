@@ -11,8 +11,8 @@ enum { PROFILE_SEEDS = 8, DEFAULT_STEP_LIMIT = 1000000, MAX_STEP_LIMIT = 1000000
 enum seed_set { SEEDS_MEASURING = 1, SEEDS_TRAINING = 1 + PROFILE_SEEDS };
 
 struct profile {
-    /* Each block's mean runs, for plan_count. NULL where a run hit the step limit. They also hold
-     * for the function after lowering or scheduling, which keep its blocks. */
+    /* Each block's mean runs, for plan_count. nullptr where a run hit the step limit. They also
+     * hold for the function after lowering or scheduling, which keep its blocks. */
     const double *block_counts;
     double reached; /* the share of the instructions, from 0 to 1, that some run reached */
     bool supplied;  /* some inputs were given, and not all seeded */

@@ -59,7 +59,7 @@ static void add_event(struct lane *lane, const struct action *action, uint64_t a
 static inline void compute(struct lane *lane, const struct action *action)
 {
     const struct place *operands = operand_places(lane->bytecode, action);
-    uint64_t x[MAX_EVALUATED_OPERANDS] = {0};
+    uint64_t x[MAX_EVALUATED_OPERANDS] = {};
     for (uint32_t o = 0; o < action->operand_count; o++)
         x[o] = place_read(lane->words, operands[o]);
     place_write(lane->words, operands[action->operand_count],

@@ -55,7 +55,7 @@ void lane_execute(struct lane *lane, const struct action *action);
 block_id lane_branch(struct lane *lane, const struct action *action);
 
 /* Runs to the end and returns true, or stops at the block that would pass `step_limit`
- * instructions. Adds 1 to `block_counts`, unless NULL, for each run of a block. */
+ * instructions. Adds 1 to `block_counts`, unless nullptr, for each run of a block. */
 bool lane_run(struct lane *lane, uint64_t step_limit, double *block_counts);
 
 /* A word of memory as it now stands. */

@@ -119,9 +119,9 @@ struct seeding seeding_new(struct arena *arena, const struct bytecode *bytecode,
     struct seeding seeding = {.inputs = *inputs,
                               .workgroup = {MAX(about->workgroup_x, 1), MAX(about->workgroup_y, 1),
                                             MAX(about->workgroup_z, 1)}};
-    struct arena scratch = {0};
+    struct arena scratch = {};
     uint8_t *uses = arena_new(&scratch, uint8_t, bytecode->words.count);
-    struct hash_table memories = {0};
+    struct hash_table memories = {};
     for (int pass = 0; pass < PASSES; pass++) {
         for (uint32_t a = bytecode->actions.count; a-- > 0;) {
             mark_operands(uses, bytecode, &bytecode->actions.items[a]);

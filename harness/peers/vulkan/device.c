@@ -21,7 +21,7 @@ static bool create_instance(struct vulkan *v, struct error *error)
         VULKAN_INFO(VkApplicationInfo, APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3);
     VkInstanceCreateInfo *info =
         VULKAN_INFO(VkInstanceCreateInfo, INSTANCE_CREATE_INFO, .pApplicationInfo = application);
-    return vulkan_check(VULKAN(v, vkCreateInstance)(info, NULL, &v->instance), "start", error);
+    return vulkan_check(VULKAN(v, vkCreateInstance)(info, nullptr, &v->instance), "start", error);
 }
 
 static bool choose_device(struct arena *arena, struct vulkan *v, VkDriverId wanted,
@@ -35,7 +35,7 @@ static bool choose_device(struct arena *arena, struct vulkan *v, VkDriverId want
     for (uint32_t i = 0; i < count; i++) {
         VkPhysicalDeviceSubgroupSizeControlProperties *lanes =
             VULKAN_INFO(VkPhysicalDeviceSubgroupSizeControlProperties,
-                        PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES, .pNext = NULL);
+                        PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES, .pNext = nullptr);
         VkPhysicalDeviceDriverProperties *driver = VULKAN_INFO(
             VkPhysicalDeviceDriverProperties, PHYSICAL_DEVICE_DRIVER_PROPERTIES, .pNext = lanes);
         VkPhysicalDeviceProperties2 *about =
@@ -68,10 +68,10 @@ static bool create_device(struct vulkan *v, bool statistics, struct error *error
 {
     void *reports =
         VULKAN_INFO(VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR,
-                    PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, .pNext = NULL);
+                    PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, .pNext = nullptr);
     VkPhysicalDeviceVulkan13Features *newest =
         VULKAN_INFO(VkPhysicalDeviceVulkan13Features, PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-                    .pNext = statistics ? reports : NULL);
+                    .pNext = statistics ? reports : nullptr);
     void *chain = VULKAN_INFO(VkPhysicalDeviceVulkan12Features, PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                               .pNext = newest);
     chain = VULKAN_INFO(VkPhysicalDeviceVulkan11Features, PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
@@ -89,14 +89,14 @@ static bool create_device(struct vulkan *v, bool statistics, struct error *error
         VULKAN_INFO(VkDeviceCreateInfo, DEVICE_CREATE_INFO, .pNext = features,
                     .queueCreateInfoCount = 1, .pQueueCreateInfos = queue,
                     .enabledExtensionCount = statistics, .ppEnabledExtensionNames = &extension);
-    return vulkan_check(VULKAN(v, vkCreateDevice)(v->physical, info, NULL, &v->device),
+    return vulkan_check(VULKAN(v, vkCreateDevice)(v->physical, info, nullptr, &v->device),
                         "open its device", error);
 }
 
 bool vulkan_open(struct arena *arena, VkDriverId driver, bool statistics, struct vulkan *vulkan,
                  struct error *error)
 {
-    *vulkan = (struct vulkan){0};
+    *vulkan = (struct vulkan){};
     return create_instance(vulkan, error) && choose_device(arena, vulkan, driver, error) &&
            choose_queue(vulkan, error) && create_device(vulkan, statistics, error);
 }
@@ -109,7 +109,7 @@ static bool create_layout(const struct vulkan *v, struct compute_pipeline *p, st
                         .bindingCount = p->bindings->sets[set].count,
                         .pBindings = p->bindings->sets[set].items);
         if (!vulkan_check(
-                VULKAN(v, vkCreateDescriptorSetLayout)(v->device, info, NULL, &p->sets[set]),
+                VULKAN(v, vkCreateDescriptorSetLayout)(v->device, info, nullptr, &p->sets[set]),
                 "lay out a descriptor set", error))
             return false;
     }
@@ -118,7 +118,7 @@ static bool create_layout(const struct vulkan *v, struct compute_pipeline *p, st
         VULKAN_INFO(VkPipelineLayoutCreateInfo, PIPELINE_LAYOUT_CREATE_INFO,
                     .setLayoutCount = p->bindings->set_count, .pSetLayouts = p->sets,
                     .pushConstantRangeCount = 1, .pPushConstantRanges = &push);
-    return vulkan_check(VULKAN(v, vkCreatePipelineLayout)(v->device, info, NULL, &p->layout),
+    return vulkan_check(VULKAN(v, vkCreatePipelineLayout)(v->device, info, nullptr, &p->layout),
                         "lay out the pipeline", error);
 }
 
@@ -128,7 +128,7 @@ bool vulkan_compile(const struct vulkan *v, struct compute_pipeline *p, struct e
         VULKAN_INFO(VkShaderModuleCreateInfo, SHADER_MODULE_CREATE_INFO, .codeSize = p->module.size,
                     .pCode = (const void *)p->module.data);
     if (!create_layout(v, p, error) ||
-        !vulkan_check(VULKAN(v, vkCreateShaderModule)(v->device, module, NULL, &p->code),
+        !vulkan_check(VULKAN(v, vkCreateShaderModule)(v->device, module, nullptr, &p->code),
                       "take the module", error))
         return false;
     void *lanes = VULKAN_INFO(VkPipelineShaderStageRequiredSubgroupSizeCreateInfo,
@@ -136,21 +136,21 @@ bool vulkan_compile(const struct vulkan *v, struct compute_pipeline *p, struct e
                               .requiredSubgroupSize = p->lanes);
     VkPipelineShaderStageCreateInfo *stage =
         VULKAN_INFO(VkPipelineShaderStageCreateInfo, PIPELINE_SHADER_STAGE_CREATE_INFO,
-                    .pNext = p->lanes ? lanes : NULL, .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                    .pNext = p->lanes ? lanes : nullptr, .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                     .module = p->code, .pName = p->entry);
     VkComputePipelineCreateInfo *info =
         VULKAN_INFO(VkComputePipelineCreateInfo, COMPUTE_PIPELINE_CREATE_INFO, .flags = p->flags,
                     .stage = *stage, .layout = p->layout);
-    return vulkan_check(
-        VULKAN(v, vkCreateComputePipelines)(v->device, VK_NULL_HANDLE, 1, info, NULL, &p->pipeline),
-        "compile the shader", error);
+    return vulkan_check(VULKAN(v, vkCreateComputePipelines)(v->device, VK_NULL_HANDLE, 1, info,
+                                                            nullptr, &p->pipeline),
+                        "compile the shader", error);
 }
 
 void vulkan_discard(const struct vulkan *v, const struct compute_pipeline *p)
 {
-    VULKAN(v, vkDestroyPipeline)(v->device, p->pipeline, NULL);
-    VULKAN(v, vkDestroyShaderModule)(v->device, p->code, NULL);
-    VULKAN(v, vkDestroyPipelineLayout)(v->device, p->layout, NULL);
+    VULKAN(v, vkDestroyPipeline)(v->device, p->pipeline, nullptr);
+    VULKAN(v, vkDestroyShaderModule)(v->device, p->code, nullptr);
+    VULKAN(v, vkDestroyPipelineLayout)(v->device, p->layout, nullptr);
     for (uint32_t set = 0; set < p->bindings->set_count; set++)
-        VULKAN(v, vkDestroyDescriptorSetLayout)(v->device, p->sets[set], NULL);
+        VULKAN(v, vkDestroyDescriptorSetLayout)(v->device, p->sets[set], nullptr);
 }

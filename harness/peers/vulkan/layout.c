@@ -58,7 +58,7 @@ static struct spirv_instruction defined(const struct reflector *r, uint32_t id)
 {
     return id < r->module.bound && r->definition[id] != NONE
                ? r->module.instructions.items[r->definition[id]]
-               : (struct spirv_instruction){0};
+               : (struct spirv_instruction){};
 }
 
 static VkDescriptorType image_descriptor(struct spirv_instruction image, VkDescriptorType sampled)
@@ -134,7 +134,7 @@ bool layout_of_module(struct arena *arena, struct bytes module, struct vulkan_la
                       struct error *error)
 {
     struct reflector r;
-    *layout = (struct vulkan_layout){0};
+    *layout = (struct vulkan_layout){};
     if (!module_read(arena, module, &r.module, error))
         return false;
     r.definition = arena_ids(arena, r.module.bound);

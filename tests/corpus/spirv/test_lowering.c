@@ -23,8 +23,8 @@
 
 static struct bytes compile(struct arena *arena, const char *stage, const char *source)
 {
-    const char *argv[] = {"glslangValidator", "--quiet",   "--stdin", "-S",          stage, "-g",
-                          "--target-env",     "vulkan1.2", "-o",      "/dev/stdout", NULL};
+    const char *argv[] = {"glslangValidator", "--quiet",   "--stdin", "-S",          stage,  "-g",
+                          "--target-env",     "vulkan1.2", "-o",      "/dev/stdout", nullptr};
     struct process process = {
         .argv = argv, .input = bytes_of(arena_printf(arena, PREAMBLE "#line 1\n%s", source))};
     struct error error;
@@ -36,10 +36,10 @@ static struct bytes compile(struct arena *arena, const char *stage, const char *
 
 static struct function *imported(const char *stage, const char *source)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
     struct function *f =
-        spirv_import(compile(&arena, stage, source), &(struct spirv_options){0}, &error);
+        spirv_import(compile(&arena, stage, source), &(struct spirv_options){}, &error);
     assert_ok(f, error);
     arena_free(&arena);
     return f;
@@ -55,9 +55,9 @@ static uint32_t count_of(const struct function *f, enum opcode opcode)
 
 static void assert_lines(const struct function *f, const char *const *parts)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct buffer text = {.arena = &arena};
-    sir_print(&text, f, NULL, SIR_GIVEN_FREQUENCIES);
+    sir_print(&text, f, nullptr, SIR_GIVEN_FREQUENCIES);
     for (; *parts; parts++)
         if (!strstr(buffer_bytes(&text).data, *parts))
             fail_msg("no '%s' in %s", *parts, text.data);
@@ -66,17 +66,17 @@ static void assert_lines(const struct function *f, const char *const *parts)
 
 static void check_results(const struct function *f, const double *expected, size_t count)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     float numbers[64];
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         numbers[i] = (float)i;
-    struct inputs inputs = {0};
+    struct inputs inputs = {};
     inputs_add_buffer(&arena, &inputs, memory_key(SPACE_STORAGE, 0, 0, ""),
                       (struct bytes){(const char *)numbers, sizeof numbers});
     struct bytecode bytecode = bytecode_from_function(&arena, f);
     struct seeding seeding = seeding_new(&arena, &bytecode, &inputs);
     struct lane lane = lane_new(&arena, &bytecode, &seeding, 1);
-    assert_true(lane_run(&lane, 100000, NULL));
+    assert_true(lane_run(&lane, 100000, nullptr));
     for (size_t i = 0; i < count; i++) {
         double result = float_from_bits(
             lane_word(&lane, (struct word_address){memory_key(SPACE_STORAGE, 0, 1, ""), 0, i}), 32);
@@ -88,7 +88,7 @@ static void check_results(const struct function *f, const double *expected, size
 
 #define assert_results(f, ...) \
     check_results(f, (const double[]){__VA_ARGS__}, COUNT_OF(((const double[]){__VA_ARGS__})))
-#define assert_text(f, ...) assert_lines(f, (const char *const[]){__VA_ARGS__, NULL})
+#define assert_text(f, ...) assert_lines(f, (const char *const[]){__VA_ARGS__, nullptr})
 
 TEST(shuffles_vanish_and_a_dot_product_is_multiply_adds)
 {
@@ -224,7 +224,7 @@ TEST(stages_have_inputs_outputs_and_textures)
 
 TEST(the_outline_lists_entry_points_and_constants_in_either_byte_order)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct bytes module = compile(&arena, "comp", MANY_FEATURES);
     uint32_t *words = arena_copy(&arena, module.data, module.size);
     for (size_t at = 0; at < module.size / 4; at++)
@@ -254,24 +254,24 @@ static void assert_refused(struct bytes module, const char *entry, const char *c
 
 TEST(what_cannot_be_imported_gets_a_reason)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct bytes module =
         compile(&arena, "comp", RESULTS "void f() { r[0] = 1; } void main() { f(); }");
-    assert_refused(module, NULL, "a call could not be inlined");
+    assert_refused(module, nullptr, "a call could not be inlined");
     assert_refused(module, "other", "no entry point of that name");
-    assert_refused(bytes_of("this is not a module"), NULL, "magic number");
+    assert_refused(bytes_of("this is not a module"), nullptr, "magic number");
     assert_refused(compile(&arena, "comp",
                            RESULTS "void main() { float t[70000], u[70000]; u = t; r[0] = u[1]; }"),
-                   NULL, "more than 65536 scalars");
+                   nullptr, "more than 65536 scalars");
     module = compile(&arena, "comp", MANY_FEATURES);
     for (module.size -= 4; module.size > 0; module.size -= 4)
-        assert_refused(module, NULL, "");
+        assert_refused(module, nullptr, "");
     arena_free(&arena);
 }
 
 TEST(a_damaged_module_gives_a_function_or_an_error)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct bytes module = compile(&arena, "comp", MANY_FEATURES);
     uint32_t *words = arena_alloc(&arena, module.size), count = (uint32_t)(module.size / 4),
              refused = 0;
@@ -284,7 +284,7 @@ TEST(a_damaged_module_gives_a_function_or_an_error)
             (words[at] & 0xffff0000) | random_below(&random, words[3] * (1 + (uint32_t)seed % 2));
         struct error error = {""};
         struct function *f = spirv_import((struct bytes){(const char *)words, module.size},
-                                          &(struct spirv_options){0}, &error);
+                                          &(struct spirv_options){}, &error);
         assert_true(f || error.message[0]);
         refused += !f;
         function_free(f);
@@ -308,5 +308,5 @@ int main(void)
         cmocka_unit_test(what_cannot_be_imported_gets_a_reason),
         cmocka_unit_test(a_damaged_module_gives_a_function_or_an_error),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -144,5 +144,5 @@ int main(void)
         cmocka_unit_test(slots_share_words_unless_they_are_live_together),
         cmocka_unit_test(the_listing_names_registers_slots_and_values),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

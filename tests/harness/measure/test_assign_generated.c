@@ -18,7 +18,7 @@ static struct function *with_constraints(struct function *f, struct random *rand
         if (random_percent(random, 20) && !(reads_wide && result_count(f, i)))
             attributes->fixed = 1 + random_below(random, 5);
     }
-    struct function *constrained = draft_finish_pass(draft, NULL);
+    struct function *constrained = draft_finish_pass(draft, nullptr);
     function_free(f);
     return constrained;
 }
@@ -27,7 +27,7 @@ static void assign_every_plan(const struct function *f, const char *target, stru
 {
     struct allocated *code = allocated_new(f, target);
     strategy_table table = builtin_strategies(&code->arena);
-    uint32_t least = least_assignable_regs(code->function, NULL);
+    uint32_t least = least_assignable_regs(code->function, nullptr);
     uint32_t peak = MAX(least, get_pressure(code->analyses)->peak);
     assert_true(table.count >= 4);
     for (uint32_t s = 0; s <= table.count; s++) {
@@ -46,7 +46,7 @@ static void assign_every_plan(const struct function *f, const char *target, stru
 
 TEST(every_plan_is_assigned_on_every_target)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     string_array targets = builtin_target_names(&arena);
     array_push(&arena, &targets,
                "[registers]\naligned = yes\noutput_register = 1\nearly_clobber = integer float\n");
@@ -71,7 +71,7 @@ TEST(wide_values_fit_at_full_pressure)
         struct shape shape = {12, 120, 40, 8, 3 + random_below(&random, 10), 2, 3, seed % 3 == 0};
         struct function *f = with_constraints(generate_function(seed, &shape), &random);
         struct allocated *code = allocated_new(f, seed % 2 ? "generic" : "apple-agx");
-        uint32_t regs = least_assignable_regs(code->function, NULL) + random_below(&random, 16);
+        uint32_t regs = least_assignable_regs(code->function, nullptr) + random_below(&random, 16);
         allocate_by(code, "braun-hack", regs, REMAT_NONE, WITH_AFFINITIES);
         allocated_free(code);
         function_free(f);
@@ -87,7 +87,7 @@ TEST(affinities_remove_nine_tenths_of_the_phi_moves_under_pressure)
         struct function *f = generate_function(seed, &shape);
         struct allocated *code = allocated_new(f, "generic");
         for (enum affinities mode = WITH_AFFINITIES; mode <= WITHOUT_AFFINITIES; mode++) {
-            allocate_by(code, "braun-hack", MAX(least_regs(f, NULL), 12), REMAT_CONST, mode);
+            allocate_by(code, "braun-hack", MAX(least_regs(f, nullptr), 12), REMAT_CONST, mode);
             moves[mode] += machine_count(&code->machine).weighted_phi_moves;
         }
         allocated_free(code);
@@ -103,5 +103,5 @@ int main(void)
         cmocka_unit_test(wide_values_fit_at_full_pressure),
         cmocka_unit_test(affinities_remove_nine_tenths_of_the_phi_moves_under_pressure),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -11,7 +11,7 @@ static struct cycle_estimate estimate(const char *text, uint32_t regs, bool assi
 {
     struct allocated *code = allocate_as(text, TARGET, regs);
     struct cycle_estimate cycles =
-        estimate_cycles(&code->allocation, assigned ? &code->machine : NULL, &code->target);
+        estimate_cycles(&code->allocation, assigned ? &code->machine : nullptr, &code->target);
     allocated_free(code);
     return cycles;
 }
@@ -93,5 +93,5 @@ int main(void)
         cmocka_unit_test(assignment_adds_its_moves),
         cmocka_unit_test(slot_copies_and_a_borrowed_register_are_paid_for),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -21,13 +21,13 @@ static struct function *function_with(struct arena *arena, const char *body)
 /* The values of a run's events, in hexadecimal. */
 static void assert_writes(const char *body, const char *sidecar, const char *expected)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct function *f = function_with(&arena, body);
     struct inputs inputs = inputs_from(&arena, sidecar);
     struct bytecode bytecode = bytecode_from_function(&arena, f);
     struct seeding seeding = seeding_new(&arena, &bytecode, &inputs);
     struct lane lane = lane_new(&arena, &bytecode, &seeding, 1);
-    assert_true(lane_run(&lane, 1000, NULL));
+    assert_true(lane_run(&lane, 1000, nullptr));
     struct buffer found = {.arena = &arena};
     for (uint32_t e = 0; e < lane.events.count; e++)
         buffer_printf(&found, "%s%llx", e ? " " : "",
@@ -77,16 +77,16 @@ TEST(private_and_discarded_writes_are_not_seen)
 {
     assert_writes("%v = const 9\nstore 0, %v space=private\n%w = load 0 space=private\nret %w", "",
                   "9");
-    struct arena arena = {0};
+    struct arena arena = {};
     struct function *f = function_with(&arena, "%v = const 9\ndiscard\nstore 0, %v\nret");
-    assert_false(profile_function(&arena, f, &(struct inputs){0}, SEEDS_MEASURING, 100).wrote);
+    assert_false(profile_function(&arena, f, &(struct inputs){}, SEEDS_MEASURING, 100).wrote);
     function_free(f);
     arena_free(&arena);
 }
 
 TEST(a_profile_counts_blocks)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct function *f = function_with(&arena, COUNTING_LOOP);
     block_id body = block_named(f, "body");
     struct inputs inputs = inputs_from(&arena, "[push]\n0 = u32 20");
@@ -124,10 +124,10 @@ TEST(seeded_words_have_the_type_of_their_uses)
 
 static bool verifies(const char *original, const char *other)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct function *f = function_with(&arena, original), *g = function_with(&arena, other);
-    struct profile profile = profile_function(&arena, f, &(struct inputs){0}, SEEDS_MEASURING, 100);
-    bool same = verify_function(&profile, g, &(struct error){0});
+    struct profile profile = profile_function(&arena, f, &(struct inputs){}, SEEDS_MEASURING, 100);
+    bool same = verify_function(&profile, g, &(struct error){});
     function_free(f);
     function_free(g);
     arena_free(&arena);
@@ -169,10 +169,10 @@ TEST(wrong_sidecars_are_refused_with_their_line)
         {"\n0 = u32 1", "before any [section]"},
     };
     for (size_t r = 0; r < COUNT_OF(rows); r++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct error error;
         assert_false(
-            inputs_read(&arena, "a.ini", bytes_of(rows[r][0]), &(struct inputs){0}, &error));
+            inputs_read(&arena, "a.ini", bytes_of(rows[r][0]), &(struct inputs){}, &error));
         assert_contains(error.message, "a.ini:2: ");
         assert_contains(error.message, rows[r][1]);
         arena_free(&arena);
@@ -190,9 +190,9 @@ TEST(generated_programs_end_and_their_allocated_code_agrees)
         struct function *f = generate_function(seed, &shape), *scheduled = schedule_for_pressure(f);
         struct allocated *code = allocated_new(scheduled, targets[seed % COUNT_OF(targets)]);
         allocate_by(code, strategies[seed % COUNT_OF(strategies)],
-                    least_assignable_regs(code->function, NULL) + (uint32_t)(seed % 5), REMAT_CHEAP,
-                    WITH_AFFINITIES);
-        struct profile profile = profile_function(&code->arena, f, &(struct inputs){0},
+                    least_assignable_regs(code->function, nullptr) + (uint32_t)(seed % 5),
+                    REMAT_CHEAP, WITH_AFFINITIES);
+        struct profile profile = profile_function(&code->arena, f, &(struct inputs){},
                                                   SEEDS_MEASURING, DEFAULT_STEP_LIMIT);
         struct error error;
         assert_int_equal(profile.run_count, PROFILE_SEEDS);
@@ -211,7 +211,7 @@ TEST(each_broken_step_is_noticed)
                     "%c, %d = op\nop %c, %d\nfill %a\nfill %b\nret %a, %b\n}\n",
                     "generic", 2);
     struct profile profile =
-        profile_function(&code->arena, code->function, &(struct inputs){0}, SEEDS_MEASURING, 100);
+        profile_function(&code->arena, code->function, &(struct inputs){}, SEEDS_MEASURING, 100);
     struct error error;
     assert_ok(verify_machine(&profile, &code->machine, &error), error);
     assert_int_equal(code->machine.step_count, 4);
@@ -239,5 +239,5 @@ int main(void)
         cmocka_unit_test(generated_programs_end_and_their_allocated_code_agrees),
         cmocka_unit_test(each_broken_step_is_noticed),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -36,7 +36,7 @@ static void bench_open(struct bench *b, struct bytes text, const char *target)
     b->catalogue = catalogue_new(&b->arena);
     b->configuration = configuration_default(&b->catalogue);
     set_axis(b, AXIS_TARGET, target);
-    b->pipeline = pipeline_new("test", text, (struct bytes){0}, &error);
+    b->pipeline = pipeline_new("test", text, (struct bytes){}, &error);
     assert_ok(b->pipeline, error);
 }
 
@@ -56,7 +56,7 @@ static void allocate(struct bench *b, const char *strategy, uint64_t vectors, ui
     const struct prepared *prepared = pipeline_prepare(b->pipeline, &usual, &error);
     assert_ok(prepared, error);
     b->configuration.scalar_regs =
-        MAX(least_regs(prepared->wave->files[REGISTER_SCALAR], NULL), 1) + (uint32_t)scalars;
+        MAX(least_regs(prepared->wave->files[REGISTER_SCALAR], nullptr), 1) + (uint32_t)scalars;
     /* Spilled scalars take an unknown part of the vector budget. */
     b->configuration.regs = MAX(prepared->least_regs, 1) + (uint32_t)vectors;
     while (!cell_measure(&b->arena, b->pipeline, &b->configuration, &b->measures, &b->cell) &&
@@ -78,7 +78,7 @@ static bool same_writes(const struct lane *a, const struct lane *b)
 /* The lanes from `first` on: whether each writes in the wave what it writes alone in the input. */
 static bool wave_agrees(struct bench *b, uint64_t seed, uint32_t first, uint32_t count)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct bytecode input = bytecode_from_function(&arena, pipeline_imported(b->pipeline));
     struct bytecode whole = bytecode_from_function(&arena, b->cell.code.wave->whole);
     struct seeding seeding = seeding_new(&arena, &input, pipeline_inputs(b->pipeline));
@@ -89,7 +89,7 @@ static bool wave_agrees(struct bench *b, uint64_t seed, uint32_t first, uint32_t
     bool agrees = wave_run(&b->cell.code, &run) == WAVE_ENDED;
     for (uint32_t n = 0; n < count; n++) {
         struct lane alone = lane_of_wave(&arena, &input, &seeding, seed, first + n);
-        assert_true(lane_run(&alone, DEFAULT_STEP_LIMIT, NULL));
+        assert_true(lane_run(&alone, DEFAULT_STEP_LIMIT, nullptr));
         assert_true(alone.events.count > 0);
         agrees = agrees && same_writes(&alone, &lanes[n]);
     }
@@ -213,10 +213,10 @@ static void vary(struct bench *b, uint64_t seed)
 
 TEST(generated_divergent_programs_run_in_lockstep)
 {
-    struct coverage c = {0};
+    struct coverage c = {};
     struct seeds seeds = test_seeds(270);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct bytes text = divergent_program(&arena, seed);
         struct bench b;
         bench_open(&b, text, seed % 5 < 3 ? "amd-gcn" : "amd-rdna2");
@@ -261,7 +261,7 @@ TEST(what_a_function_states_is_refused_or_runs_right)
     uint32_t accepted = 0;
     struct seeds seeds = test_seeds(200);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct bytes text = with_statements(&arena, divergent_program(&arena, seed), seed);
         struct bench b;
         struct error error;
@@ -288,11 +288,11 @@ TEST(opaque_programs_pass_both_checkers_and_verification)
 {
     struct seeds seeds = test_seeds(90);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct shape shape = random_shape(seed, 30);
         struct function *f = generate_function(seed, &shape);
         struct buffer text = {.arena = &arena};
-        sir_print(&text, f, NULL, SIR_GIVEN_FREQUENCIES);
+        sir_print(&text, f, nullptr, SIR_GIVEN_FREQUENCIES);
         function_free(f);
         struct bench b;
         bench_open(&b, buffer_bytes(&text), "amd-rdna2-wave64");
@@ -313,5 +313,5 @@ int main(void)
         cmocka_unit_test(what_a_function_states_is_refused_or_runs_right),
         cmocka_unit_test(opaque_programs_pass_both_checkers_and_verification),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

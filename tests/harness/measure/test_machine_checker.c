@@ -84,7 +84,7 @@ TEST(a_broken_constraint_is_refused)
         {"%a, %b = op fixed=1\nret %a, %b", "generic", 1, 0, "not in its fixed register"},
     };
     for (size_t n = 0; n < COUNT_OF(rows); n++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct allocated *code =
             allocate_as(arena_printf(&arena, "function f {\n@e\n%s\n}\n", rows[n].instructions),
                         rows[n].target, 3);
@@ -141,7 +141,8 @@ TEST(swapped_registers_and_dropped_moves_are_refused_in_generated_programs)
         struct shape shape = {10, 70, 14, 5, 1, 2, 3, seed % 2};
         struct function *f = generate_function(seed, &shape);
         struct allocated *code = allocated_new(f, "generic");
-        allocate_by(code, "braun-hack", least_regs(f, NULL) + 4, REMAT_CONST, WITHOUT_AFFINITIES);
+        allocate_by(code, "braun-hack", least_regs(f, nullptr) + 4, REMAT_CONST,
+                    WITHOUT_AFFINITIES);
         swapped += swap_each_pair_of_operands(code);
         refused += drop_each_move(code, &dropped);
         allocated_free(code);
@@ -173,5 +174,5 @@ int main(void)
         cmocka_unit_test(swapped_registers_and_dropped_moves_are_refused_in_generated_programs),
         cmocka_unit_test(each_dropped_move_of_a_shift_is_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

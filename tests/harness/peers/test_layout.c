@@ -27,7 +27,7 @@ static uint32_t count_at(const struct vulkan_layout *layout, uint32_t set, uint3
 
 TEST(each_variable_gets_its_descriptor)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct vulkan_layout layout;
     struct error error;
     assert_ok(layout_of_module(&arena, module_with(&arena, "0=6"), &layout, &error), error);
@@ -49,10 +49,10 @@ TEST(each_variable_gets_its_descriptor)
 
 TEST(what_no_descriptor_can_serve_is_refused)
 {
-    struct arena arena = {0};
-    struct vulkan_layout layout = {0};
+    struct arena arena = {};
+    struct vulkan_layout layout = {};
     struct error error;
-    VkDescriptorSetLayoutBinding binding = {3, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, 0, NULL};
+    VkDescriptorSetLayoutBinding binding = {3, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, 0, nullptr};
     assert_ok(layout_add(&arena, &layout, 1, binding, &error), error);
     binding.descriptorType = VK_DESCRIPTOR_TYPE_SAMPLER;
     assert_false(layout_add(&arena, &layout, 1, binding, &error));
@@ -64,11 +64,11 @@ TEST(what_no_descriptor_can_serve_is_refused)
 
 TEST(a_damaged_module_gives_a_layout_or_an_error)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct bytes module = module_with(&arena, "0=2");
     struct seeds seeds = test_seeds(2000);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena scratch = {0};
+        struct arena scratch = {};
         struct random random = {seed};
         uint32_t *words = arena_copy(&scratch, module.data, module.size);
         words[random_below(&random, (uint32_t)module.size / 4)] = random_below(&random, 200);
@@ -90,5 +90,5 @@ int main(void)
         cmocka_unit_test(what_no_descriptor_can_serve_is_refused),
         cmocka_unit_test(a_damaged_module_gives_a_layout_or_an_error),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

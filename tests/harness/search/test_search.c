@@ -10,7 +10,7 @@
 
 static double cost_of(const struct function *f, uint32_t regs, enum remat_level remat)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct analyses *analyses = analyses_new(f);
     double cost = run_checked(&arena, f, analyses, "priced", regs, remat).counts.cost;
     analyses_free(analyses);
@@ -25,14 +25,14 @@ struct outcome {
 /* Also runs the result against its input. */
 static struct outcome search(const struct function *f, uint32_t regs, enum remat_level remat)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct outcome outcome = {.before = cost_of(f, regs, remat)};
     struct error error;
     struct function *g = search_schedule(
         f, &(struct search_problem){regs, GENERIC_PRICES, remat, SEARCH_ALL}, &outcome.added);
     outcome.after = cost_of(g, regs, remat);
     struct profile profile =
-        profile_function(&arena, f, &(struct inputs){0}, SEEDS_MEASURING, DEFAULT_STEP_LIMIT);
+        profile_function(&arena, f, &(struct inputs){}, SEEDS_MEASURING, DEFAULT_STEP_LIMIT);
     assert_true(profile.run_count > 0);
     assert_ok(verify_function(&profile, g, &error), error);
     if (remat == REMAT_NONE)
@@ -111,7 +111,7 @@ TEST(a_value_is_loaded_again_only_while_its_memory_is_the_same)
         {"%w:2 = load 0 binding=1 access=readonly\n%a, %b = split %w\nstore 8, %a", "barrier", 1},
     };
     for (size_t at = 0; at < COUNT_OF(cases); at++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         const char *text = arena_printf(
             &arena,
             "function f {\n@e\n%s\nstore 4, %%b\n%%x = load 12\n%%y = load 16\nstore %%x, %%y\n"
@@ -127,7 +127,7 @@ TEST(a_value_is_loaded_again_only_while_its_memory_is_the_same)
 TEST(a_matrix_multiply_is_tiled)
 {
     enum { SIDE = 8, REGS = 24 };
-    struct arena arena = {0};
+    struct arena arena = {};
     struct buffer text = {.arena = &arena};
     buffer_puts(&text, "function f {\n@e\n");
     for (int at = 0; at < SIDE * SIDE; at++)
@@ -202,10 +202,10 @@ TEST(searched_programs_compute_the_same_and_cost_less)
     double before = 0, after = 0;
     struct seeds seeds = test_seeds(180);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct function *f = random_program(&arena, seed);
         struct outcome outcome =
-            search(f, least_regs(f, NULL) + 3, (enum remat_level)(seed % REMAT_NEVER));
+            search(f, least_regs(f, nullptr) + 3, (enum remat_level)(seed % REMAT_NEVER));
         before += outcome.before;
         after += outcome.after + outcome.added;
         function_free(f);
@@ -222,15 +222,15 @@ TEST(the_order_check_refuses_what_could_be_told_apart)
         {"barrier", "%a = load 0 space=shared", "has passed"},
         {"%a = ddx %v", "discard", "has passed"},
         {"%a = ballot %v", "%b = read_first %v", "has passed"},
-        {"%a = load 0", "%b = load 4", NULL},
-        {"%a = load 0 space=shared", "store 0, %v", NULL},
+        {"%a = load 0", "%b = load 4", nullptr},
+        {"%a = load 0 space=shared", "store 0, %v", nullptr},
     };
     for (size_t at = 0; at < COUNT_OF(cases); at++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct function *f = function_from_text(arena_printf(
             &arena, "function f {\n@e\n%%v = const 1\n%s\n%s\nret\n}", cases[at][0], cases[at][1]));
         const uint32_t swapped[] = {0, 2, 1, 3};
-        struct function *g = reorder(f, swapped, NULL);
+        struct function *g = reorder(f, swapped, nullptr);
         struct error error;
         assert_int_equal(check_schedule(f, g, swapped, &error), !cases[at][2]);
         if (cases[at][2])
@@ -268,7 +268,7 @@ TEST(the_order_check_takes_a_load_of_the_right_element_only)
     struct function *f = function_from_text(
         "function f {\n@e\n%w:2 = load 0 access=readonly\n%a, %b = split %w\nret %b\n}");
     for (unsigned offset = 0; offset <= 8; offset += 2) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct function *g = function_from_text(arena_printf(
             &arena, "function f {\n@e\n%%b = load 0 access=readonly offset=%u\nret %%b\n}",
             offset));
@@ -294,5 +294,5 @@ int main(void)
         cmocka_unit_test(the_order_check_refuses_what_could_be_told_apart),
         cmocka_unit_test(the_order_check_refuses_a_moved_lost_or_changed_instruction),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -13,18 +13,18 @@
 static const char *anonymous(struct arena *arena, struct function *f)
 {
     for_each_block (block, f)
-        f->blocks[block].name = NULL;
+        f->blocks[block].name = nullptr;
     for (value_id value = 0; value < f->value_count; value++)
-        f->value_names[value] = NULL;
+        f->value_names[value] = nullptr;
     struct buffer text = {.arena = arena};
-    sir_print(&text, f, NULL, SIR_GIVEN_FREQUENCIES);
+    sir_print(&text, f, nullptr, SIR_GIVEN_FREQUENCIES);
     function_free(f);
     return buffer_bytes(&text).data;
 }
 
 static void assert_function(struct function *f, const char *expected)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     assert_string_equal(anonymous(&arena, f), anonymous(&arena, function_from_text(expected)));
     arena_free(&arena);
 }
@@ -46,7 +46,7 @@ static struct operand draw_operand(struct random *random, unsigned bits, value_i
 static uint64_t run(enum opcode opcode, unsigned bits, unsigned to, const struct operand *operands,
                     const uint64_t *values)
 {
-    uint64_t numbers[MAX_EVALUATED_OPERANDS] = {0};
+    uint64_t numbers[MAX_EVALUATED_OPERANDS] = {};
     for (int o = 0; o < opcode_table[opcode].operands; o++)
         numbers[o] = is_immediate(operands[o]) ? operands[o].bits : values[operands[o].id];
     struct attributes sizes = {.bits = size_attribute(bits), .to = size_attribute(to)};
@@ -61,8 +61,8 @@ static void check_identity(struct random *random, enum opcode opcode, unsigned b
     b.block = draft_block(draft);
     uint64_t values[2] = {random_below(random, 2) ? random_next(random) & all_ones(bits)
                                                   : draw_operand(random, bits, 1).bits};
-    build(&b, OP_OPAQUE, (struct attributes){0}, words_for(bits), NULL, 0);
-    struct expression inner = {opcode, bits, bits, {{0}}}, outer = inner;
+    build(&b, OP_OPAQUE, (struct attributes){}, words_for(bits), nullptr, 0);
+    struct expression inner = {opcode, bits, bits, {{}}}, outer = inner;
     for (uint32_t o = 0; o < MAX_EVALUATED_OPERANDS; o++) {
         inner.operands[o] = draw_operand(random, bits, 1);
         outer.operands[o] = draw_operand(random, bits, 2);
@@ -238,5 +238,5 @@ int main(void)
         cmocka_unit_test(a_variable_of_constants_is_a_table),
         cmocka_unit_test(an_unrolled_loop_hands_on_the_value_of_the_trip_that_left),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

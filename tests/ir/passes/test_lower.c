@@ -15,8 +15,8 @@ TEST(an_aligning_target_pads_to_powers_of_two)
     struct allocated *code = lowered(WIDE, "apple-agx"), *plain = lowered(WIDE, "generic");
     assert_int_equal(width_of(code->function, 0), 4);
     assert_int_equal(data_words(code->function, 0), 3);
-    assert_int_equal(least_assignable_regs(code->function, NULL), 8);
-    assert_int_equal(least_assignable_regs(plain->function, NULL), 5);
+    assert_int_equal(least_assignable_regs(code->function, nullptr), 8);
+    assert_int_equal(least_assignable_regs(plain->function, nullptr), 5);
     allocated_free(code);
     allocated_free(plain);
 }
@@ -24,7 +24,7 @@ TEST(an_aligning_target_pads_to_powers_of_two)
 TEST(an_early_clobber_needs_operands_and_results_at_once)
 {
     struct allocated *code = lowered(WIDE, "[registers]\nearly_clobber = integer");
-    assert_int_equal(least_assignable_regs(code->function, NULL), 3 + 5);
+    assert_int_equal(least_assignable_regs(code->function, nullptr), 3 + 5);
     allocated_free(code);
 }
 
@@ -34,7 +34,7 @@ TEST(each_fixed_operand_gets_one_copy)
     struct allocated *once = lowered(WIDE, target), *twice = allocated_new(once->function, target);
     assert_int_equal(once->function->instruction_count, 3 + 2);
     assert_int_equal(twice->function->instruction_count, 3 + 2);
-    assert_int_equal(least_assignable_regs(once->function, NULL), 2 + 5 + 5);
+    assert_int_equal(least_assignable_regs(once->function, nullptr), 2 + 5 + 5);
     allocated_free(twice);
     allocated_free(once);
 }
@@ -46,7 +46,7 @@ TEST(a_fixed_register_that_cannot_be_met_is_refused)
          "cannot read a wide value"},
         {"function f {\n@e\n%a = op\nbr %a, @x, @y fixed=1\n@x\nret\n@y\nret\n}\n",
          "a phi or branch"}};
-    struct arena arena = {0};
+    struct arena arena = {};
     struct target target = target_from(&arena, "generic");
     for (size_t n = 0; n < COUNT_OF(rows); n++) {
         struct error error;
@@ -66,5 +66,5 @@ int main(void)
         cmocka_unit_test(each_fixed_operand_gets_one_copy),
         cmocka_unit_test(a_fixed_register_that_cannot_be_met_is_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,7 +7,7 @@
 /* Each access that is left, as its opcode's first letter, its offset and its words. */
 static void assert_accesses(const char *body, const char *expected)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     struct function *f = function_from_text(
         arena_printf(&arena, "function f {\n@entry\n%%p, %%q, %%x = op\n%sret\n}\n", body));
     struct function *merged = merge_accesses(f, 16);
@@ -82,7 +82,7 @@ static const char *draw_program(struct arena *arena, struct random *random)
 /* What it returns, and the memory that it leaves. */
 static const char *outcome_of(struct arena *arena, const struct function *f)
 {
-    struct inputs inputs = {0};
+    struct inputs inputs = {};
     char content[64];
     for (size_t i = 0; i < sizeof content; i++)
         content[i] = (char)(100 + i);
@@ -93,7 +93,7 @@ static const char *outcome_of(struct arena *arena, const struct function *f)
     struct bytecode bytecode = bytecode_from_function(arena, f);
     struct seeding seeding = seeding_new(arena, &bytecode, &inputs);
     struct lane lane = lane_new(arena, &bytecode, &seeding, 1);
-    assert_true(lane_run(&lane, 10000, NULL));
+    assert_true(lane_run(&lane, 10000, nullptr));
     struct buffer text = {.arena = arena};
     for (uint32_t e = 0; e < lane.events.count; e++)
         if (f->instructions[lane.events.items[e].instruction].opcode == OP_RET)
@@ -110,7 +110,7 @@ TEST(merging_changes_no_result)
     struct seeds seeds = test_seeds(3000);
     uint64_t changed = 0;
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         const char *text = draw_program(&arena, &(struct random){seed});
         struct function *f = function_from_text(text), *merged = merge_accesses(f, 16);
         if (strcmp(outcome_of(&arena, f), outcome_of(&arena, merged)) != 0)
@@ -131,5 +131,5 @@ int main(void)
         cmocka_unit_test(what_may_touch_the_memory_keeps_accesses_apart),
         cmocka_unit_test(merging_changes_no_result),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -16,7 +16,7 @@ struct split {
 
 static bool try_split(struct split *s, const char *text, const char *target_name)
 {
-    *s = (struct split){0};
+    *s = (struct split){};
     struct target target = target_from(&s->arena, target_name);
     struct function *f = function_from_text(text);
     if (follow_wave(f, false, target.side_share, &s->error))
@@ -259,7 +259,7 @@ static const char *chain(struct arena *arena, uint32_t exits, const char *last)
 
 TEST(many_breaks_or_early_exits_share_one_mask)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     const char *lasts[] = {"@c0", "@end"};
     for (size_t n = 0; n < COUNT_OF(lasts); n++) {
         struct split s;
@@ -289,7 +289,7 @@ TEST(what_cannot_hold_is_refused)
     assert_refused(DIAMOND("%lane", "linear=@nowhere"), "no such block");
     assert_refused(DIAMOND("%lane", "linear=@join"), "a wave goes from there to @then");
 
-    struct arena arena = {0};
+    struct arena arena = {};
     struct buffer text = {.arena = &arena};
     buffer_puts(&text, INPUTS "switch %lane, @end");
     for (uint32_t n = 0; n < 2 * MAX_WAITING; n++)
@@ -311,7 +311,7 @@ TEST(stated_classes_are_kept)
 static const char *printed(struct arena *arena, const struct function *f)
 {
     struct buffer text = {.arena = arena};
-    sir_print(&text, f, NULL, SIR_ALL_FREQUENCIES);
+    sir_print(&text, f, nullptr, SIR_ALL_FREQUENCIES);
     return text.data;
 }
 
@@ -319,7 +319,7 @@ TEST(the_printed_function_states_the_same_two_problems)
 {
     struct seeds seeds = test_seeds(200);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct split first, again;
         split(&first, divergent_program(&arena, seed).data);
         split(&again, printed(&arena, first.whole));
@@ -336,7 +336,7 @@ TEST(a_wave_runs_each_block_at_least_as_often_as_a_lane)
 {
     struct seeds seeds = test_seeds(200);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct split s;
         const char *text = divergent_program(&arena, seed).data;
         struct function *f = function_from_text(text);
@@ -372,5 +372,5 @@ int main(void)
         cmocka_unit_test(the_printed_function_states_the_same_two_problems),
         cmocka_unit_test(a_wave_runs_each_block_at_least_as_often_as_a_lane),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
