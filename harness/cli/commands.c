@@ -1,13 +1,12 @@
 #include "harness/cli/command.h"
 
 /* In the order of the help. */
-#define COMMANDS(X)                                                                       \
-    X(run)                                                                                \
-    X(report)                                                                             \
-    X(plot)                                                                               \
-    X(table)                                                                              \
-    X(compare) X(export) X(import) X(spill) X(check) X(explain) X(exec) X(reduce) X(list) \
-        X(extract) X(generate) X(peers) X(calibrate) X(merge) X(reproduce)
+/* clang-format off */
+#define COMMANDS(X) \
+    X(run) X(report) X(plot) X(table) X(compare) X(export) X(import) X(spill) X(check) \
+    X(explain) X(exec) X(reduce) X(list) X(extract) X(generate) X(peers) X(calibrate) X(merge) \
+    X(reproduce)
+/* clang-format on */
 
 #define X(name) extern const struct command name##_command;
 COMMANDS(X)

@@ -8,10 +8,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct spirv_constant constants[] = {{0, "a", SPIRV_BOOLEAN, 1, 0},
-                                         {1, "b", SPIRV_SIGNED, 8, 0},
-                                         {2, nullptr, SPIRV_UNSIGNED, 64, 0},
-                                         {3, nullptr, SPIRV_FLOAT, 32, 0}};
+    struct spirv_constant constants[] = {{0, "a", SPIRV_BOOLEAN, 1},
+                                         {1, "b", SPIRV_SIGNED, 8},
+                                         {2, nullptr, SPIRV_UNSIGNED, 64},
+                                         {3, nullptr, SPIRV_FLOAT, 32}};
     struct spirv_outline outline = {.constants = {constants, COUNT_OF(constants), 0}};
     struct arena arena = {};
     struct error error;
