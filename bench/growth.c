@@ -4,7 +4,8 @@
 #include "corpus/generator.h"
 #include "strategies/colouring/graph.h"
 
-enum { PATIENCE_NS = 2000000000, SMALL_PROGRAMS = 3 };
+constexpr int PATIENCE_NS = 2000000000;
+constexpr int SMALL_PROGRAMS = 3;
 
 struct size {
     struct shape shape;

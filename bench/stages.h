@@ -33,7 +33,7 @@ struct stage_costs {
     double kilobytes[STAGE_COUNT];   /* by which the first run raised the peak; only on request */
 };
 
-enum { MOST_RUNS = 3 };
+constexpr int MOST_RUNS = 3;
 
 struct stage_settings {
     uint32_t regs;

@@ -3,7 +3,7 @@
 #include "corpus/generator.h"
 #include "harness/cell/pipeline.h"
 
-enum { GENERATED_PROGRAMS = 60 };
+constexpr int GENERATED_PROGRAMS = 60;
 
 typedef void visitor(void *context, const struct function *f);
 

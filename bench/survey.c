@@ -7,7 +7,8 @@
 #include "harness/peers/narrow.h"
 #include "ir/passes/schedule.h"
 
-enum { REGS = 24, PATIENCE_NS = 10000000 };
+constexpr int REGS = 24;
+constexpr int PATIENCE_NS = 10000000;
 
 struct survey {
     struct stage_costs whole, narrow;

@@ -11,7 +11,9 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-enum { WORD = 4, HEADER_BYTES = 5 * WORD, LONGEST_NAME = 200 };
+constexpr int WORD = 4;
+constexpr int HEADER_BYTES = 5 * WORD;
+constexpr int LONGEST_NAME = 200;
 
 struct search {
     struct arena *arena;

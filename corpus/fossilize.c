@@ -13,9 +13,16 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { TAG_DIGITS = 24, HASH_DIGITS = 16, RECORD_HEADER = TAG_DIGITS + HASH_DIGITS + 16 };
-enum { FILE_HEADER = 16, OLDEST_VERSION = 5, VERSION = 6, RAW = 1, DEFLATED = 2 };
-enum { PIECE_MODULES = 16, PIECE_BYTES = 1 << 20 };
+constexpr int TAG_DIGITS = 24;
+constexpr int HASH_DIGITS = 16;
+constexpr int RECORD_HEADER = TAG_DIGITS + HASH_DIGITS + 16;
+constexpr int FILE_HEADER = 16;
+constexpr int OLDEST_VERSION = 5;
+constexpr int VERSION = 6;
+constexpr int RAW = 1;
+constexpr int DEFLATED = 2;
+constexpr int PIECE_MODULES = 16;
+constexpr int PIECE_BYTES = 1 << 20;
 
 static const char MAGIC[FILE_HEADER - 1] = "\x81"
                                            "FOSSILIZEDB";

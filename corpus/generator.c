@@ -9,7 +9,9 @@
 
 #include <string.h>
 
-enum { REGION_BLOCKS = 24, MOST_OPERANDS = 4, MOST_RESULTS = 2 };
+constexpr int REGION_BLOCKS = 24;
+constexpr int MOST_OPERANDS = 4;
+constexpr int MOST_RESULTS = 2;
 
 /* An edge whose target does not exist yet. */
 struct edge {

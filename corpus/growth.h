@@ -7,6 +7,6 @@
 
 /* Refuses a module whose loops nest too deep, or one of whose functions has too many instructions
  * once its calls are inlined. The module need not be valid. The message does not name the file. */
-bool module_check_growth(struct arena *arena, struct bytes module, struct error *error);
+bool module_check_growth(struct arena *arena, struct bytes bytes, struct error *error);
 
 #endif

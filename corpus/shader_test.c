@@ -15,7 +15,8 @@ static const struct {
     {"computeshader", "comp"},
 };
 
-enum { LONGEST_TITLE = 63, SHORTEST_TITLE = 4 };
+constexpr int LONGEST_TITLE = 63;
+constexpr int SHORTEST_TITLE = 4;
 
 /* Whether the line is words in brackets; `title` gets their letters, in lower case. A line of GLSL
  * can look so too, as an index on a line of its own, and is then indented or short. */

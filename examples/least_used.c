@@ -25,7 +25,7 @@ struct state {
 
 static void count_reads(struct state *s)
 {
-    bool by_frequency = s->request->options[OPTION_WEIGH] == WEIGH_FREQUENCY;
+    bool by_frequency = (int)s->request->options[OPTION_WEIGH] == WEIGH_FREQUENCY;
     for_each_block (block, s->f)
         for_each_instruction (i, s->f, block)
             for_each_id (value, uses_of(s->f, i))

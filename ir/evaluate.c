@@ -5,7 +5,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_ONE_PLACE = 1 << 10 };
+constexpr int HALF_SIGN = 0x8000;
+constexpr int HALF_INFINITY = 0x7c00;
+constexpr int HALF_NAN = 0x7e00;
+constexpr int HALF_ONE_PLACE = 1 << 10;
 
 static uint64_t sign_bit(uint64_t bits)
 {

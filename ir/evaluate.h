@@ -5,7 +5,7 @@
 
 #include "ir/attributes.h"
 
-enum { MAX_EVALUATED_OPERANDS = 4 };
+constexpr int MAX_EVALUATED_OPERANDS = 4;
 
 /* Whether the opcode is such an instruction. It then has one result, of at most 64 bits, and at
  * most MAX_EVALUATED_OPERANDS operands. `collect` and `split` are not among them. */

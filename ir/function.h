@@ -14,7 +14,10 @@
 
 typedef uint32_t value_id, instruction_id, block_id;
 
-enum { MAX_WIDTH = 256, MAX_INSTRUCTIONS = 4000000, MAX_REGS = 65535, MAX_LOOP_DEPTH = 250 };
+constexpr int MAX_WIDTH = 256;
+constexpr int MAX_INSTRUCTIONS = 4000000;
+constexpr int MAX_REGS = 65535;
+constexpr int MAX_LOOP_DEPTH = 250;
 
 /* These keep every sum of frequencies finite: the most that one loop adds to an estimate, and the
  * most that an input may give. */

@@ -8,7 +8,7 @@
 #include "util/error.h"
 #include "util/text.h"
 
-enum { MAX_UNITS = OPCODE_CLASS_COUNT };
+constexpr int MAX_UNITS = OPCODE_CLASS_COUNT;
 
 /* A thread that uses at most `regs` registers runs among `waves` waves. */
 struct occupancy_step {

@@ -13,7 +13,9 @@
 #define ROOT_TARGET "generic"
 #define SEPARATORS " \t,"
 
-enum { MAX_TARGET_BYTES = 1 << 20, MAX_WAVES = 4096, MAX_FIGURE = 1000000 };
+constexpr int MAX_TARGET_BYTES = 1 << 20;
+constexpr int MAX_WAVES = 4096;
+constexpr int MAX_FIGURE = 1000000;
 
 struct reading {
     struct arena *arena;

@@ -101,7 +101,7 @@ enum fact { FACTS(X) FACT_COUNT };
 #undef X
 
 enum cell_status { CELL_OK, CELL_INFEASIBLE, CELL_INVALID, CELL_TIMEOUT, CELL_CRASH };
-enum { CELL_STATUS_COUNT = CELL_CRASH + 1 };
+constexpr int CELL_STATUS_COUNT = CELL_CRASH + 1;
 
 struct metric_column {
     const char *name, *type, *unit, *meaning;

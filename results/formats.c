@@ -5,7 +5,7 @@
 #include <assert.h>
 #include <string.h>
 
-enum { LINE_WIDTH = 100 };
+constexpr int LINE_WIDTH = 100;
 
 const char *const format_names[FORMAT_COUNT] = {"text", "markdown", "csv", "latex", "html"};
 const char *const format_endings[FORMAT_COUNT] = {".txt", ".md", ".csv", ".tex", ".html"};
@@ -86,7 +86,7 @@ static void write_csv(struct buffer *out, const struct table *table)
 /* A long header over numbers gets two lines, so that the table fits a page. */
 static void write_latex_header(struct buffer *out, const char *header, bool numeric)
 {
-    enum { LONGEST = 10 };
+    constexpr int LONGEST = 10;
     const char *space = strrchr(header, ' ');
     if (!numeric || !space || strlen(header) <= LONGEST) {
         escape_latex(out, header);

@@ -25,7 +25,7 @@ struct selected_shader {
     const char *identity; /* of its function */
 };
 
-enum { CELL_MISSING = CELL_STATUS_COUNT };
+constexpr int CELL_MISSING = CELL_STATUS_COUNT;
 
 struct column {
     struct stored_configuration configuration;

@@ -119,7 +119,7 @@ bool store_end_run(struct store *store, row_id run, struct error *error);
 
 /* Cells */
 
-enum { CURVE_POINTS = 256 };
+constexpr int CURVE_POINTS = 256;
 
 /* Instructions in layout order, both ends included. An outermost loop has depth 1. */
 struct loop_extent {

@@ -41,7 +41,7 @@ static double *references_per_word(struct arena *arena, const struct function *f
 static bool run(const struct request *request, struct answer *answer, struct error *)
 {
     const struct function *f = request->function;
-    bool all = request->options[OPTION_PICK] == PICK_ALL;
+    bool all = (int)request->options[OPTION_PICK] == PICK_ALL;
     if (!all && get_pressure(request->analyses)->peak <= request->regs)
         return true;
     bool *spilled = arena_raw(request->arena, bool, f->value_count);

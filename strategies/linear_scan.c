@@ -218,7 +218,7 @@ static uint32_t place(struct scan *s, uint32_t occupant, uint32_t width, uint32_
 {
     const struct request *request = s->request;
     uint32_t first = free_run(s, width);
-    if (first == NONE && request->options[OPTION_VICTIM] == VICTIM_CHEAPEST)
+    if (first == NONE && (int)request->options[OPTION_VICTIM] == VICTIM_CHEAPEST)
         first = spill_cheapest_run(s, width, point / 2);
     else if (first == NONE)
         first =
@@ -228,7 +228,7 @@ static uint32_t place(struct scan *s, uint32_t occupant, uint32_t width, uint32_
     run_add(s->taken, first, width);
     for (uint32_t reg = first; reg < first + width; reg++)
         s->occupant[reg] = occupant;
-    if (request->options[OPTION_FIT] == FIT_ROUND_ROBIN) {
+    if ((int)request->options[OPTION_FIT] == FIT_ROUND_ROBIN) {
         s->cursor += width;
         s->cursor -= s->cursor >= request->regs ? request->regs : 0;
     }

@@ -23,7 +23,7 @@
 /* Rises whenever a plugin built against the older header would misread this one's structs. */
 #define SPILLBENCH_INTERFACE 1
 
-enum { MAX_OPTIONS = 16 };
+constexpr int MAX_OPTIONS = 16;
 
 enum option_type { OPTION_CHOICE, OPTION_INTEGER, OPTION_REAL };
 

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 16, LEAST_CHUNK = 32 << 10, MOST_CHUNK = 4 << 20 };
+constexpr int ALIGNMENT = 16;
+constexpr int LEAST_CHUNK = 32 << 10;
+constexpr int MOST_CHUNK = 4 << 20;
 
 struct arena_chunk {
     struct arena_chunk *previous;

@@ -16,8 +16,8 @@ static bool read_stream(FILE *stream, const char *path, size_t limit, struct buf
         buffer->data[0] = '\0';
     }
     char block[1 << 16];
-    for (size_t got; size <= limit && (got = fread(block, 1, sizeof block, stream));) {
-        buffer_append(buffer, block, got);
+    while (size <= limit && !feof(stream) && !ferror(stream)) {
+        buffer_append(buffer, block, fread(block, 1, sizeof block, stream));
         size = buffer->size;
     }
     if (ferror(stream))
@@ -30,12 +30,13 @@ static bool read_stream(FILE *stream, const char *path, size_t limit, struct buf
 bool file_read(struct arena *arena, const char *path, size_t limit, struct bytes *content,
                struct error *error)
 {
-    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+    bool piped = strcmp(path, "-") == 0;
+    FILE *stream = piped ? stdin : fopen(path, "rbe");
     if (!stream)
         return fail_at(error, path, 0, "%s", strerror(errno));
     struct buffer buffer = {.arena = arena};
     bool ok = read_stream(stream, path, limit, &buffer, error);
-    if (stream != stdin)
+    if (!piped)
         fclose(stream);
     *content = buffer_bytes(&buffer);
     return ok;

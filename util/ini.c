@@ -5,7 +5,7 @@
 #include <ini.h>
 #include <string.h>
 
-enum { MAX_LINE = 1 << 16 };
+constexpr int MAX_LINE = 1 << 16;
 
 struct reading {
     struct arena *arena;

@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -51,11 +52,11 @@ int memory_file(struct bytes content)
  * posix_spawn can set no limits. */
 static pid_t start(const struct process *process, const int streams[3], volatile int *cause)
 {
-    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
+    /* NOLINTBEGIN(*.vfork, *.Vfork, bugprone-unsafe-functions) */
     pid_t child = vfork();
     if (child == 0)
         become(process, streams, cause);
-    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
+    /* NOLINTEND(*.vfork, *.Vfork, bugprone-unsafe-functions) */
     return child;
 }
 
@@ -101,7 +102,8 @@ static int start_and_wait(struct process *process, const int streams[3])
 
 static struct bytes read_back(struct arena *arena, int file)
 {
-    size_t size = (size_t)MAX(lseek(file, 0, SEEK_END), 0);
+    struct stat status;
+    size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
     char *data = arena_alloc(arena, size + 1);
     ssize_t got = pread(file, data, size, 0);
     size = (size_t)MAX(got, 0);
@@ -122,4 +124,13 @@ bool process_run(struct arena *arena, struct process *process, struct error *err
     if (cause == ENOENT)
         return fail(error, "cannot run %s: it is not installed, or not on PATH", process->argv[0]);
     return !cause || fail(error, "cannot run %s: %s", process->argv[0], strerror(cause));
+}
+
+void silence(int stream)
+{
+    int nowhere = open("/dev/null", O_RDWR);
+    if (nowhere >= 0 && nowhere != stream) {
+        dup2(nowhere, stream);
+        close(nowhere);
+    }
 }

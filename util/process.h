@@ -7,8 +7,8 @@
 #include "util/text.h"
 
 struct process {
-    const char *const
-        *argv; /* ends in nullptr; argv[0] is looked up on PATH; no shell is involved */
+    /* Ends in nullptr. argv[0] is looked up on PATH; no shell is involved. */
+    const char *const *argv;
     struct bytes input;
     const char *folder; /* to run in, or nullptr */
     double seconds;     /* after which it is killed; 0 for no limit */
@@ -28,5 +28,8 @@ bool process_run(struct arena *arena, struct process *process, struct error *err
 /* A file in memory with this content, or -1. The caller closes it. Children inherit it, and can
  * open it as /dev/fd/N. */
 int memory_file(struct bytes content);
+
+/* Turns one of this process's standard streams to /dev/null. */
+void silence(int stream);
 
 #endif

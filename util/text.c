@@ -133,7 +133,7 @@ bool parse_real(const char *text, double *number)
     return end != text && !*end && isfinite(*number) && !strpbrk(text, "xX");
 }
 
-static const char *name_at(struct names names, size_t row)
+const char *name_at(struct names names, size_t row)
 {
     return *(const char *const *)((const char *)names.first + row * names.stride);
 }

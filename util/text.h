@@ -46,6 +46,8 @@ struct names {
 #define NAMES_OF(array) ((struct names){array, COUNT_OF(array), sizeof((array)[0])})
 #define NAMES_IN(rows, count, field) ((struct names){&(rows)[0].field, count, sizeof((rows)[0])})
 
+const char *name_at(struct names names, size_t row);
+
 static inline struct names names_listed(string_array list)
 {
     return (struct names){list.items, list.count, sizeof *list.items};

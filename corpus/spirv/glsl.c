@@ -5,7 +5,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 #include <string.h>
 
-enum { FIRST = 5 };
+constexpr int FIRST = 5;
 
 static const enum opcode direct_opcodes[GLSLstd450Count] = {
     [GLSLstd450Round] = OP_FROUND,      [GLSLstd450RoundEven] = OP_FROUND,

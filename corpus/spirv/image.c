@@ -1,7 +1,7 @@
 /* Image instructions. All their arguments go into one wide value, as on GPUs. */
 #include "corpus/spirv/lowering.h"
 
-enum { MAX_ARGUMENT_WORDS = 32 };
+constexpr int MAX_ARGUMENT_WORDS = 32;
 
 struct image_row {
     SpvOp spirv;

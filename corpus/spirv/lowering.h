@@ -9,14 +9,12 @@
 
 #include <setjmp.h>
 
-enum {
-    MAX_TYPE_DEPTH = 64,
-    MAX_SCALARS = 1 << 16,        /* in one SPIR-V value */
-    MAX_LOWERED = 2000000,        /* instructions before clean-up */
-    MAX_WORK = 8 * MAX_LOWERED,   /* scalars made, copied or visited */
-    MAX_COMPONENTS = 16,          /* of a vector */
-    MAX_VARIABLE_BYTES = 1 << 24, /* shared or private */
-};
+constexpr int MAX_TYPE_DEPTH = 64;
+constexpr int MAX_SCALARS = 1 << 16;        /* in one SPIR-V value */
+constexpr int MAX_LOWERED = 2000000;        /* instructions before clean-up */
+constexpr int MAX_WORK = 8 * MAX_LOWERED;   /* scalars made, copied or visited */
+constexpr int MAX_COMPONENTS = 16;          /* of a vector */
+constexpr int MAX_VARIABLE_BYTES = 1 << 24; /* shared or private */
 
 /* How the parts of a type are placed in memory. */
 enum layout {

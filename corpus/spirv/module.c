@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { BOUND_WORD = 3 };
+constexpr int BOUND_WORD = 3;
 
 static void note_decoration(struct arena *arena, struct module *module, struct spirv_instruction in)
 {

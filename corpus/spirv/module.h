@@ -9,8 +9,8 @@
 #include <spirv/unified1/spirv.h>
 
 /* The specification's own limit. */
-enum { MAX_SPIRV_IDS = 4194303 };
-enum { SPIRV_HEADER_WORDS = 5 };
+constexpr int MAX_SPIRV_IDS = 4194303;
+constexpr int SPIRV_HEADER_WORDS = 5;
 
 struct spirv_instruction {
     uint32_t opcode;

@@ -2,7 +2,7 @@
 #include "corpus/spirv/lowering.h"
 
 /* OpenGL's uniforms outside blocks have no descriptor, and are given a set that no module uses. */
-enum { LOOSE_UNIFORM_SET = 65535 };
+constexpr int LOOSE_UNIFORM_SET = 65535;
 
 static bool is_same_in_all_lanes(uint32_t built_in)
 {

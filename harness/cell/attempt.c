@@ -6,7 +6,7 @@
 
 #include <sys/time.h>
 
-enum { DEFAULT_MEGABYTES = 2048 };
+constexpr int DEFAULT_MEGABYTES = 2048;
 
 static bool run_timed(const struct strategy_choice *choice, const struct request *request,
                       struct attempt *attempt, struct error *error)

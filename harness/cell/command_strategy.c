@@ -119,7 +119,7 @@ static enum cell_status run_once(const struct trial *trial, const struct request
         return trial_timed_out(trial, error);
     if (!process->status)
         return CELL_OK;
-    enum { TAIL = 400 };
+    constexpr int TAIL = 400;
     struct bytes errors = process->errors;
     string_array lines = text_split(
         request->arena, errors.data + errors.size - MIN(errors.size, (size_t)TAIL), "\n");

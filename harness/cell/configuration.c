@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { DEFAULT_SECONDS = 60 };
+constexpr int DEFAULT_SECONDS = 60;
 
 const char *const schedule_names[SCHEDULE_COUNT] = {"source",
                                                     "pressure",

@@ -5,9 +5,9 @@
 #include "util/clock.h"
 #include "util/digest.h"
 #include "util/file.h"
+#include "util/process.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,7 +16,7 @@
 
 #define PLUGIN_SYMBOL "spillbench_strategy"
 
-enum { LOADING_SECONDS = 30 };
+constexpr int LOADING_SECONDS = 30;
 
 static bool is_well_formed(const struct strategy *strategy)
 {
@@ -52,9 +52,8 @@ static bool check_strategy(const char *path, const struct strategy *strategy, st
 
 static void load_on_trial(void *file, int channel)
 {
-    int nowhere = open("/dev/null", O_WRONLY);
-    dup2(nowhere, STDOUT_FILENO);
-    dup2(nowhere, STDERR_FILENO);
+    silence(STDOUT_FILENO);
+    silence(STDERR_FILENO);
     void *object = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     if (object)
         check_strategy(file, dlsym(object, PLUGIN_SYMBOL), &(struct error){{}});
@@ -112,11 +111,10 @@ static size_t memory_phi_bytes(const struct function *f)
 
 static void confine(const struct trial *trial)
 {
-    int nowhere = open("/dev/null", O_RDWR);
-    dup2(nowhere, STDIN_FILENO);
+    silence(STDIN_FILENO);
     if (trial->measures.in_worker) {
         setpgid(0, 0);
-        dup2(nowhere, STDERR_FILENO);
+        silence(STDERR_FILENO);
     }
     dup2(STDERR_FILENO, STDOUT_FILENO);
 #ifndef SANITIZED

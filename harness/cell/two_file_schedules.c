@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-enum { VECTORS = 1 << REGISTER_VECTOR, SCALARS = 1 << REGISTER_SCALAR };
+constexpr int VECTORS = 1 << REGISTER_VECTOR;
+constexpr int SCALARS = 1 << REGISTER_SCALAR;
 
 /* `f` with a width only for the values in these files. It borrows all else, and is only for
  * analyses. */

@@ -10,7 +10,7 @@
 
 #define DEFAULT_TARGET "amd-rdna2-wave64"
 
-enum { DRIVER_SECONDS = 300 };
+constexpr int DRIVER_SECONDS = 300;
 
 static const struct flag flags[] = {
     {"target", 't', "T", "an amd-* target, or FILE.ini with --family (" DEFAULT_TARGET ")"},

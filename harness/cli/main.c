@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { FIRST_FLAG_CODE = 256, HELP_COLUMN = 26 };
+constexpr int FIRST_FLAG_CODE = 256;
+constexpr int HELP_COLUMN = 26;
 
 typedef ARRAY(struct flag) flag_array;
 

@@ -25,12 +25,12 @@ static const struct plot_kind *find_plot(const struct arguments *arguments, stru
     return found == NONE ? nullptr : kinds[found];
 }
 
-static uint32_t image_format_of(const char *path)
+static enum image_format image_format_of(const char *path)
 {
-    for (uint32_t format = 0; format < IMAGE_FORMAT_COUNT; format++)
+    for (enum image_format format = 0; format < IMAGE_FORMAT_COUNT; format++)
         if (text_ends_with(path, image_endings[format]))
             return format;
-    return NONE;
+    return IMAGE_FORMAT_COUNT;
 }
 
 static enum exit_status answer(const struct arguments *arguments, const struct question *question,
@@ -71,7 +71,7 @@ static enum exit_status run(const struct arguments *given, struct error *error)
         array_push(given->arena, &arguments.flags,
                    (struct given_flag){"output", arena_printf(given->arena, "%s.svg", kind->name)});
     const char *path = flag_value(&arguments, "output");
-    if (image_format_of(path) == NONE) {
+    if (image_format_of(path) == IMAGE_FORMAT_COUNT) {
         error_set(error, path, 0, "a plot's file must end in .svg, .png or .pdf");
         return EXIT_USAGE;
     }

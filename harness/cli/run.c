@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { MAX_EXPERIMENT_BYTES = 16 << 20, MAX_SHARDS = 100000 };
+constexpr int MAX_EXPERIMENT_BYTES = 16 << 20;
+constexpr int MAX_SHARDS = 100000;
 
 static const struct flag run_flags[] = {
     {"db", 0, "FILE", "the database (default: " DEFAULT_DATABASE ")"},

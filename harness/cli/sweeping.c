@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_JOBS = 1000 };
+constexpr int MAX_JOBS = 1000;
 
 const struct flag worker_flags[] = {
     {"jobs", 'j', "N", "worker processes (default: one for each core)"},

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHOWN = 10 };
+constexpr int SHOWN = 10;
 
 /* What one value, or one source line, is charged. */
 struct account {

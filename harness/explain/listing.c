@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_LANES = 64 };
+constexpr int MOST_LANES = 64;
 
 struct listing {
     const struct explanation *explanation;

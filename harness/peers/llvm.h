@@ -9,7 +9,7 @@
 
 #define LLVM_STRATEGY "llvm-greedy" /* its name in a sweep */
 
-enum { LLVM_MAX_REGS = 28 };
+constexpr int LLVM_MAX_REGS = 28;
 
 /* Appends a module that holds `f`, whose values must all be one word wide (see narrow.h). A comment
  * at its top gives the llc command for `regs` registers, from 1 to LLVM_MAX_REGS. */

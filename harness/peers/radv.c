@@ -9,6 +9,7 @@
 #include "results/driver.h"
 #include "util/digest.h"
 #include "util/interner.h"
+#include "util/process.h"
 
 #include <cjson/cJSON.h>
 #include <signal.h>
@@ -17,6 +18,7 @@
 #include <string.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 struct surveyor {
     struct radv_survey *survey;
@@ -34,8 +36,8 @@ static bool open_driver(struct surveyor *s, struct error *error)
         return true;
     setenv("RADV_FORCE_FAMILY", s->survey->family, true);
     /* The driver warns on every start that it is not conformant. */
-    if (!getenv("RADV_DEBUG") && !freopen("/dev/null", "w", stderr))
-        return fail(error, "cannot open /dev/null");
+    if (!getenv("RADV_DEBUG"))
+        silence(STDERR_FILENO);
     return vulkan_open(s->survey->arena, VK_DRIVER_ID_MESA_RADV, true, &s->vulkan, error);
 }
 

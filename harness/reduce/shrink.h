@@ -4,7 +4,7 @@
 
 #include "ir/function.h"
 
-enum { SHRINK_WAYS = 10 };
+constexpr int SHRINK_WAYS = 10;
 
 uint32_t shrink_places(const struct function *f, uint32_t way);
 

@@ -7,7 +7,10 @@
 
 #include <string.h>
 
-enum { SMALLEST_PART = 12, MOST_PASSES = 3, PRICE_UNITS = 8, POPULAR = 24 };
+constexpr int SMALLEST_PART = 12;
+constexpr int MOST_PASSES = 3;
+constexpr int PRICE_UNITS = 8;
+constexpr int POPULAR = 24;
 enum side { FIRST, SECOND, OUTSIDE };
 
 struct net {

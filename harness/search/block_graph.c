@@ -2,7 +2,7 @@
 
 #include "harness/search/steps.h"
 
-enum { EXIT_WEIGHT = 100000 };
+constexpr int EXIT_WEIGHT = 100000;
 
 struct builder {
     struct arena *arena;

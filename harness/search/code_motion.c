@@ -2,7 +2,8 @@
 
 #include "ir/draft.h"
 
-enum { LOOK_BACK = 6, MOST_CLIMBED = 512 };
+constexpr int LOOK_BACK = 6;
+constexpr int MOST_CLIMBED = 512;
 
 struct sinker {
     const struct function *f;

@@ -2,7 +2,7 @@
  * starts the slow instructions early again. */
 #include "harness/search/block_graph.h"
 
-enum { FURTHEST_HOIST = 96 };
+constexpr int FURTHEST_HOIST = 96;
 
 static uint32_t words_defined(const struct block_graph *g, uint32_t node)
 {

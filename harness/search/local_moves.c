@@ -11,7 +11,7 @@
 constexpr double PRICE_OF_LENGTH = 0.003;
 constexpr double FIRST_THRESHOLD = 0.1;
 
-enum { DRAG_REACH = 30 };
+constexpr int DRAG_REACH = 30;
 
 struct walk {
     const struct block_graph *g;

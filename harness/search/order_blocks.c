@@ -8,7 +8,8 @@
 /* A block is worth bisecting from this share of the function's cost, per share of its size. */
 constexpr double WORTH_BISECTING = 0.05;
 
-enum { MOVES_PER_NODE = 30, MOVE_WORK_PER_INSTRUCTION = 2000 };
+constexpr int MOVES_PER_NODE = 30;
+constexpr int MOVE_WORK_PER_INSTRUCTION = 2000;
 
 struct contest {
     struct block_graph graph;

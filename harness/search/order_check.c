@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MEMORIES = 4 };
+constexpr int MEMORIES = 4;
 
 /* How many instructions of each kind come before one in its block. An order of pairs that must keep
  * their order is right exactly when each sees the same counts of the kinds that it conflicts with.

@@ -9,7 +9,7 @@
 /* It ranks orders as well as `priced` does, many times faster. */
 #define JUDGE "braun-hack:store=cheaper"
 
-enum { FINAL_ROUNDS = 2 };
+constexpr int FINAL_ROUNDS = 2;
 
 struct candidate {
     struct function *f;

@@ -11,7 +11,7 @@
 
 /* A batch is cut only as far as needed to keep all workers busy, as each piece prepares the
  * function again. */
-enum { PIECES_PER_WORKER = 4 };
+constexpr int PIECES_PER_WORKER = 4;
 
 struct piece {
     const struct batch *batch;

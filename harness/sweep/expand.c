@@ -99,7 +99,8 @@ bool expand_strategies(struct arena *arena, const char *text, string_array *stra
         do {
             if (has_options && !multiply(arena, &variants, pieces.items[at], error))
                 return false;
-        } while (++at < pieces.count && has_options && is_option(pieces.items[at]));
+            at++;
+        } while (at < pieces.count && has_options && is_option(pieces.items[at]));
         for (uint32_t i = 0; i < variants.count; i++)
             array_push(arena, strategies, variants.items[i]);
         if (!check_count(strategies->count, error))

@@ -2,7 +2,7 @@
 
 #include "util/clock.h"
 
-enum { SHOW_EVERY_NS = 100000000 };
+constexpr int SHOW_EVERY_NS = 100000000;
 
 void progress_begin(struct progress *progress, const char *things, uint64_t total)
 {

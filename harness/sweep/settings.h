@@ -29,6 +29,6 @@ bool expand_values(struct arena *arena, const char *text, string_array *values,
 bool expand_strategies(struct arena *arena, const char *text, string_array *strategies,
                        struct error *error);
 
-enum { MAX_CONFIGURATIONS = 100000 };
+constexpr int MAX_CONFIGURATIONS = 100000;
 
 #endif

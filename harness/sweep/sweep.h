@@ -4,7 +4,8 @@
 
 #include "harness/sweep/shaders.h"
 
-enum { MAX_CELLS = 100000000, MAX_LISTED_FAILURES = 10 };
+constexpr int MAX_CELLS = 100000000;
+constexpr int MAX_LISTED_FAILURES = 10;
 
 struct sweep {
     struct arena *arena;

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHILD_CHANNEL = STDERR_FILENO + 1 };
+constexpr int CHILD_CHANNEL = STDERR_FILENO + 1;
 
 static void enter_child(pid_t parent, int channel)
 {

@@ -9,7 +9,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-enum { QUIET_MILLISECONDS = 300 };
+constexpr int QUIET_MILLISECONDS = 300;
 
 struct worker {
     struct child child;

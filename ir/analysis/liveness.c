@@ -14,7 +14,7 @@ static inline void add_pair(struct arena *arena, struct pairs *pairs, block_id b
     array_push(arena, &pairs->values, value);
 }
 
-enum { AT_END = 1 };
+constexpr int AT_END = 1;
 
 /* For each value, twice the number of each other block that reads it; plus AT_END for a read by a
  * phi, at the end of that block. */

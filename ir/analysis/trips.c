@@ -8,7 +8,8 @@
 
 #include <math.h>
 
-enum { EXPRESSION_DEPTH = 4, TRIPS_RUN = 1024 };
+constexpr int EXPRESSION_DEPTH = 4;
+constexpr int TRIPS_RUN = 1024;
 
 struct counter {
     const struct function *f;

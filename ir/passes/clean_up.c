@@ -3,7 +3,7 @@
 #include "ir/passes/tables.h"
 
 /* Each round unrolls one level of a nest of loops. */
-enum { MAX_ROUNDS = 12 };
+constexpr int MAX_ROUNDS = 12;
 
 struct ids dominator_preorder(struct arena *arena, const struct function *f,
                               const struct dominators *tree)

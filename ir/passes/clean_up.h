@@ -26,13 +26,11 @@ struct function *trim_loads(struct function *f);
 /* Gives each block its own copy of each constant that it reads, just before the first read. */
 struct function *place_constants(struct function *f);
 
-enum {
-    MAX_INDEXED_WORDS = 16,
-    MAX_UNROLLED_INSTRUCTIONS = 200000, /* in the whole function */
-    MAX_UNROLLED_TRIPS = 1024,          /* of a loop that asks for it */
-    MAX_INDEXING_TRIPS = 32,            /* of one that only indexes a variable */
-    MAX_EXPOSED_WORDS = 256,            /* of that variable */
-};
+constexpr int MAX_INDEXED_WORDS = 16;
+constexpr int MAX_UNROLLED_INSTRUCTIONS = 200000; /* in the whole function */
+constexpr int MAX_UNROLLED_TRIPS = 1024;          /* of a loop that asks for it */
+constexpr int MAX_INDEXING_TRIPS = 32;            /* of one that only indexes a variable */
+constexpr int MAX_EXPOSED_WORDS = 256;            /* of that variable */
 
 /* Turns a private variable into values if its addresses are all constant or, with `indexed`, if it
  * has at most MAX_INDEXED_WORDS. `words` is each variable's size, by its binding. Private memory is

@@ -4,7 +4,8 @@
 #include "ir/passes/clean_up.h"
 
 /* The limits keep the time linear. What they cut short stays correct, but less folded. */
-enum { MAX_ROUNDS = 8, MAX_ADDRESS_DEPTH = 6 };
+constexpr int MAX_ROUNDS = 8;
+constexpr int MAX_ADDRESS_DEPTH = 6;
 
 struct folder {
     const struct function *f;

@@ -4,7 +4,8 @@
 #include "ir/passes/clean_up.h"
 
 /* Past this many steps in placing phis, the variables stay in memory. */
-enum { MAX_STEPS = 4000000, MAX_STRIDE_DEPTH = 4 };
+constexpr int MAX_STEPS = 4000000;
+constexpr int MAX_STRIDE_DEPTH = 4;
 
 struct slot_phi {
     uint32_t slot;

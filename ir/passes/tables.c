@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIGITS = 8, MAX_TABLE_WORDS = 1 << 18 /* in all */ };
+constexpr int DIGITS = 8;
+constexpr int MAX_TABLE_WORDS = 1 << 18; /* in all */
 
 struct table {
     bool varies;

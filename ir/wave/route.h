@@ -14,7 +14,7 @@
 typedef uint32_t stop_id;
 
 /* Each stop at which lanes wait has a live mask, so the work grows with the square of this. */
-enum { MAX_WAITING = 1024 };
+constexpr int MAX_WAITING = 1024;
 
 /* A block, the end of a loop's trip, or the end of the run, which is the last stop. */
 struct stop {

@@ -5,7 +5,9 @@
 
 #include <string.h>
 
-enum { BUFFER_WORDS = 4, IMAGE_WORDS = 8, SAMPLER_WORDS = 4 };
+constexpr int BUFFER_WORDS = 4;
+constexpr int IMAGE_WORDS = 8;
+constexpr int SAMPLER_WORDS = 4;
 
 bool touches_file(const struct function *f, instruction_id i, enum register_class file)
 {

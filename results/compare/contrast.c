@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { WORST_LISTED = 5 };
+constexpr int WORST_LISTED = 5;
 
 static void write_total(struct buffer *out, const char *what, double before, double after)
 {

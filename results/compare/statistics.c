@@ -7,7 +7,8 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-enum { LEAST_FOR_INTERVAL = 4, RESAMPLES = 4000 };
+constexpr int LEAST_FOR_INTERVAL = 4;
+constexpr int RESAMPLES = 4000;
 
 typedef ARRAY(double) number_array;
 

@@ -9,7 +9,8 @@
 #include <string.h>
 
 /* These keep the page of a large study quick to make and to open. */
-enum { MOST_CURVE_BYTES = 8 << 20, MOST_CURVES = 20000 };
+constexpr int MOST_CURVE_BYTES = 8 << 20;
+constexpr int MOST_CURVES = 20000;
 
 static const struct plot_kind *const plots[] = {&sweep_plot, &occupancy_plot, &profile_plot,
                                                 &bars_plot, &pareto_plot};

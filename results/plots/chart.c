@@ -8,22 +8,20 @@
 #include <string.h>
 
 /* Lengths are in points. */
-enum {
-    WIDTH = 640,
-    HEAD = 66,
-    BARE_HEAD = 26,
-    LEFT = 72,
-    RIGHT = 20,
-    COLUMN_GAP = 66,
-    AXIS_ROOM = 44,
-    TITLE_ROOM = 32,
-    LINE = 17,
-    LEGEND_SAMPLE = 56,
-    LETTER = 7,
-    MOST_PANELS = 24,
-    MOST_SERIES = 48,
-    MOST_LETTERS = 76,
-};
+constexpr int WIDTH = 640;
+constexpr int HEAD = 66;
+constexpr int BARE_HEAD = 26;
+constexpr int LEFT = 72;
+constexpr int RIGHT = 20;
+constexpr int COLUMN_GAP = 66;
+constexpr int AXIS_ROOM = 44;
+constexpr int TITLE_ROOM = 32;
+constexpr int LINE = 17;
+constexpr int LEGEND_SAMPLE = 56;
+constexpr int LETTER = 7;
+constexpr int MOST_PANELS = 24;
+constexpr int MOST_SERIES = 48;
+constexpr int MOST_LETTERS = 76;
 
 const char *const image_endings[IMAGE_FORMAT_COUNT] = {".svg", ".png", ".pdf"};
 

@@ -67,7 +67,7 @@ static void each_contest(struct chart *chart, const struct question *question,
 
 static void add_profile(const struct contest *contest)
 {
-    enum { MOST_STEPS = 1000 };
+    constexpr int MOST_STEPS = 1000;
     struct arena *arena = contest->chart->arena;
     struct panel *panel =
         chart_panel(contest->chart, contest->title, "factor from the best", "shaders (%)");
@@ -120,7 +120,7 @@ const struct plot_kind profile_plot = {"profile", NOTE_FIGURES, draw_profile};
 
 static void add_bars(const struct contest *contest)
 {
-    enum { MOST_LETTERS = 22 };
+    constexpr int MOST_LETTERS = 22;
     const struct selection *selection = contest->selection;
     struct chart *chart = contest->chart;
     struct panel *panel = chart_panel(
@@ -203,7 +203,7 @@ const struct plot_kind pareto_plot = {
 
 static void add_scatter(const struct contest *contest)
 {
-    enum { STEPS_PER_DECADE = 100 };
+    constexpr int STEPS_PER_DECADE = 100;
     struct chart *chart = contest->chart;
     struct panel *panel =
         chart_panel(chart, contest->title, label_of(contest, 1), label_of(contest, 0));

@@ -31,7 +31,7 @@ static double interest(const struct selection *selection, const struct group *gr
 static void mark_loops(struct panel *panel, const struct stored_curve *curve)
 {
     static const char *const shades[] = {"#f4f4f4", "#eaeaea", "#dfdfdf"};
-    enum { MOST_MARKED = 500 };
+    constexpr int MOST_MARKED = 500;
     for (uint32_t depth = 1; depth <= COUNT_OF(shades); depth++)
         for (uint32_t i = 0, marked = 0; i < curve->loop_count && marked < MOST_MARKED; i++)
             if (curve->loops[i].depth == depth) {

@@ -24,7 +24,7 @@ static struct group budgets_of_kind(const struct selection *selection, const str
 static struct panel *open_panel(struct chart *chart, const struct group *group, const char *title,
                                 const char *y_label, bool ratios)
 {
-    enum { MOST_TICS = 12 };
+    constexpr int MOST_TICS = 12;
     struct panel *panel = chart_panel(
         chart, title,
         is_share(group->columns.items[0]) ? "k (% of the shader's pressure)" : "k (registers)",

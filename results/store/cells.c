@@ -4,7 +4,8 @@
 #include "util/clock.h"
 #include "util/embedded.h"
 
-enum { BATCH_BYTES = 16 << 20, BATCH_NS = 500000000 };
+constexpr int BATCH_BYTES = 16 << 20;
+constexpr int BATCH_NS = 500000000;
 
 struct batched_cell {
     row_id run;

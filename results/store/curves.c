@@ -6,7 +6,9 @@
 
 #include <string.h>
 
-enum { PART_POINTS = 256, PART_BITS = 20, FILE_PARTS = 1 << (PART_BITS - 1) };
+constexpr int PART_POINTS = 256;
+constexpr int PART_BITS = 20;
+constexpr int FILE_PARTS = 1 << (PART_BITS - 1);
 
 static const uint32_t *peaks(struct arena *arena, const uint32_t *points, uint32_t count)
 {

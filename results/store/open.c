@@ -9,12 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    APPLICATION_ID = 0x53504c42, /* "SPLB" */
-    FORMAT_VERSION = 1,
-    LOCK_WAIT_MS = 120000,
-    RETRY_MS = 10,
-};
+constexpr int APPLICATION_ID = 0x53504c42; /* "SPLB" */
+constexpr int FORMAT_VERSION = 1;
+constexpr int LOCK_WAIT_MS = 120000;
+constexpr int RETRY_MS = 10;
 
 /* Says whether the file has no tables yet, and refuses it if it has others than ours. */
 static bool check_format(struct store *store)

@@ -39,7 +39,7 @@ static bool allows(string_array wanted, const char *value)
 static void require_present(struct loader *l, const char *option, string_array wanted,
                             const struct interner *present)
 {
-    enum { MOST_LISTED = 24 };
+    constexpr int MOST_LISTED = 24;
     for (uint32_t i = 0; i < wanted.count; i++) {
         if (interner_find(present, wanted.items[i], strlen(wanted.items[i])) != NONE)
             continue;

@@ -49,7 +49,7 @@ static void expand_list(struct buffer *out, const char *open, const char *close)
         buffer_puts(out, i ? "," : "");
         for (const char *at = strchr(open, ' '); at < close; at++)
             if (*at == '@')
-                buffer_puts(out, names.first[i * names.stride / sizeof *names.first]);
+                buffer_puts(out, name_at(names, i));
             else if (*at == '#')
                 buffer_puts(out, metric_columns[i].type);
             else

@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-enum { RIVALS = 2, KINDS = 2 };
+constexpr int RIVALS = 2;
+constexpr int KINDS = 2;
 
 static const char *const compared[1 + RIVALS] = {"braun-hack", "linear-split", "colouring"};
 static const uint32_t executed[KINDS] = {METRIC_EXECUTED_FILLS, METRIC_EXECUTED_SPILLS};

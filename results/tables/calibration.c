@@ -6,7 +6,8 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-enum { MOST_DISAGREEMENTS = 5, MOST_REASONS = 10 };
+constexpr int MOST_DISAGREEMENTS = 5;
+constexpr int MOST_REASONS = 10;
 
 static const struct quantity {
     enum driver_figure figure;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_LISTED = 10 };
+constexpr int MOST_LISTED = 10;
 
 static void add_cells_not_ok(struct document *document, const struct selection *selection)
 {

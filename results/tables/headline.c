@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_COLUMNS = 6 };
+constexpr int MOST_COLUMNS = 6;
 
 struct budget {
     struct group group;

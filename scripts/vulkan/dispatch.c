@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_BUFFERS = 8 };
+constexpr int MAX_BUFFERS = 8;
 
 #define MUST(call) must((call) == VK_SUCCESS, #call)
 

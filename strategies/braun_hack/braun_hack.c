@@ -108,7 +108,7 @@ static void min_algorithm(struct belady *b, block_id block)
 /* Makes the predecessor at hand leave `value` as `wanted`, by one kind of edit. */
 static inline void provide(struct belady *b, value_id value, unsigned wanted, instruction_id before)
 {
-    if (!(wanted & ~b->leaving[value]))
+    if (!(wanted & ~(unsigned)b->leaving[value]))
         return;
     b->leaving[value] |= (uint8_t)wanted;
     if (wanted == IN_W)
@@ -186,7 +186,7 @@ static bool run(const struct request *request, struct answer *answer, struct err
         .plan = &answer->plan,
         .liveness = liveness,
         .loops = get_loops(analyses),
-        .distances = options[SCORE] == SCORE_ACO
+        .distances = (int)options[SCORE] == SCORE_ACO
                          ? score_like_aco(request, options[LAST_USE_WEIGHT], options[USES_WEIGHT])
                          : get_next_use(analyses, (uint32_t)options[EXIT_WEIGHT]),
         .in_registers = register_set_new(arena, f->value_count),
@@ -199,7 +199,7 @@ static bool run(const struct request *request, struct answer *answer, struct err
         .held_by = arena_new(arena, uint32_t, f->value_count),
     };
     array_reserve(arena, &b.plan->edits, f->instruction_count);
-    if (options[HEADER] == HEADER_LOOP && b.loops->count)
+    if ((int)options[HEADER] == HEADER_LOOP && b.loops->count)
         survey_loops(&b);
     for (uint32_t at = 0; at < f->block_count; at++) {
         enter_block(&b, f->order[at]);

@@ -17,7 +17,7 @@ static inline value_id ranked_value(uint64_t rank)
     return (value_id)rank & INT32_MAX;
 }
 
-enum { RANK_GROUP = 16 };
+constexpr int RANK_GROUP = 16;
 
 /* Ranks change at every use and the highest is seldom needed, so they lie unsorted. Each group of
  * places has a bound on its ranks, which is made exact only when the group looks highest. */

@@ -26,7 +26,8 @@ struct contender {
 };
 
 /* A node that is gone has so much slack that the loops over neighbours need not ask for it. */
-enum { MAX_IDLE = 6, AMPLE_SLACK = 1 << 29 };
+constexpr int MAX_IDLE = 6;
+constexpr int AMPLE_SLACK = 1 << 29;
 
 struct colourer {
     struct arena *arena;

@@ -13,7 +13,7 @@ struct range {
 
 /* A use is twice its position, plus this where it does not need a register: a phi's read, or the
  * end of a loop in which the value is used. */
-enum { USE_OPTIONAL = 1 };
+constexpr int USE_OPTIONAL = 1;
 
 struct intervals {
     uint32_t position_count;

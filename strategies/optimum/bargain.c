@@ -6,11 +6,13 @@
 
 /* Fitted, like the steps in market.c. A stake is the member's rent and so many times its rows'
  * scale. */
-static const double FIRST_URGENCY = 0.05, URGENCY_GROWTH = 1.25, WORTH_STEP = 2,
-                    STAKE_PER_SCALE = 2;
+constexpr double FIRST_URGENCY = 0.05;
+constexpr double URGENCY_GROWTH = 1.25;
+constexpr double WORTH_STEP = 2;
+constexpr double STAKE_PER_SCALE = 2;
 
 /* A packing gives up after this much work for each member. */
-enum { VISITS_PER_PACKING = 100 };
+constexpr int VISITS_PER_PACKING = 100;
 
 struct bargain bargain_new(struct arena *arena, struct market *market, struct flow *flow)
 {

@@ -1,7 +1,7 @@
 #include "strategies/optimum/bridges.h"
 
 /* Frequencies that are worked out in floating point are conserved to about this share. */
-static const double ROUNDING = 1e-13;
+constexpr double ROUNDING = 1e-13;
 
 /* All paths from a block end at `join`, by so many of its edges, but for those through `exit`. */
 struct funnel {

@@ -11,7 +11,8 @@ struct reached {
 };
 
 /* Searches from single surpluses may visit a web's members this often before phases take over. */
-enum { MOST_VISITS = 64, SMALL_CORE = 4096 };
+constexpr int MOST_VISITS = 64;
+constexpr int SMALL_CORE = 4096;
 
 /* In `seen`, above the number of any search. */
 constexpr uint32_t CHOSEN = UINT32_MAX;
@@ -272,7 +273,7 @@ double cut_bound(struct cutter *c, struct flow *flow, const double *prices)
 {
     /* A node's cost is a floating-point sum, whose last place is up to 8 units. An excess of one
      * unit would be enough for the bound to be rounded up by a whole granule. */
-    enum { SUMMING_ERROR = 256 };
+    constexpr int SUMMING_ERROR = 256;
     int64_t income = find_rents(c, prices);
     return (double)(cut_at_rents(c, flow) - income - SUMMING_ERROR) * c->webs->unit;
 }

@@ -9,10 +9,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { PIVOTS_PER_WORK = 1000, NODES_PER_WORK = 10, NEIGHBOURHOOD_NODES = 50, PLAIN_NODES = 10 };
+constexpr int PIVOTS_PER_WORK = 1000;
+constexpr int NODES_PER_WORK = 10;
+constexpr int NEIGHBOURHOOD_NODES = 50;
+constexpr int PLAIN_NODES = 10;
 
 /* How far a solver's value may lie from a whole number and count as one. */
-static const double WHOLE = 1e-6;
+constexpr double WHOLE = 1e-6;
 
 struct solver {
     const struct request *request;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Finer steps than this share of a price are of no use to a bound. */
-static const double FINEST = 1e-8;
+constexpr double FINEST = 1e-8;
 
 static bool is_multiple(double number, double granule)
 {

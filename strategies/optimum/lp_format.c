@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Readers limit the length of a line. */
-enum { TERMS_PER_LINE = 6 };
+constexpr int TERMS_PER_LINE = 6;
 
 static void write_term(struct buffer *out, uint32_t place, double factor, uint32_t column)
 {

@@ -4,10 +4,12 @@
 #include <string.h>
 
 /* Fitted, like the steps in pricing.c; docs/strategies/priced.md says to what. */
-static const float FIRST_SCALE = 0.1f, STIFFNESS_PER_PRICE = 8, MEAN_STEP = 0.3f;
+constexpr float FIRST_SCALE = 0.1f;
+constexpr float STIFFNESS_PER_PRICE = 8;
+constexpr float MEAN_STEP = 0.3f;
 
 /* Rows are summed four at a time, in lanes that are the same on every machine. */
-enum { LANES = 4 };
+constexpr int LANES = 4;
 typedef float lanes [[gnu::vector_size(4 * LANES), gnu::aligned(4), gnu::may_alias]];
 typedef int32_t lane_mask [[gnu::vector_size(4 * LANES)]];
 

@@ -12,7 +12,7 @@
 
 typedef uint32_t node_id;
 
-enum { ALWAYS = 0 }; /* the node that is 1 in every choice; its cost is the constant term */
+constexpr int ALWAYS = 0; /* the node that is 1 in every choice; its cost is the constant term */
 
 struct node {
     double cost;

@@ -3,9 +3,9 @@
 #include "strategies/optimum/exact.h"
 #include "strategies/optimum/granule.h"
 #include "util/clock.h"
+#include "util/process.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -27,7 +27,7 @@ static const struct strategy_option options[] = {
 };
 
 /* The share of the time to a cell's deadline that is kept for checking and measuring the plan. */
-static const double RESERVE = 0.2;
+constexpr double RESERVE = 0.2;
 
 /* The timer's signal ends the process. */
 static void end_after(bool cpu_time, double seconds)
@@ -47,9 +47,8 @@ static void end_after(bool cpu_time, double seconds)
                                         struct exact_limits limits, struct progress *progress)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    int nowhere = open("/dev/null", O_WRONLY);
-    dup2(nowhere, STDOUT_FILENO);
-    dup2(nowhere, STDERR_FILENO);
+    silence(STDOUT_FILENO);
+    silence(STDERR_FILENO);
     if (limits.seconds > 0)
         end_after(true, limits.seconds);
     if (request->deadline) {

@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-enum { VERTEX_BITS = 24, COST_BITS = 36 };
+constexpr int VERTEX_BITS = 24;
+constexpr int COST_BITS = 36;
 
 struct arc {
     uint32_t tail, head;

@@ -5,21 +5,27 @@
 #include "strategies/optimum/merge.h"
 #include "strategies/table.h"
 
-enum { FIRST_SWEEPS = 15, LATER_SWEEPS = 12, REPAIRS = 12, BARGAIN_STEPS = 12 };
+constexpr int FIRST_SWEEPS = 15;
+constexpr int LATER_SWEEPS = 12;
+constexpr int REPAIRS = 12;
+constexpr int BARGAIN_STEPS = 12;
 
 /* A bargain ends after so many steps in a row that save less than this share of the cost. */
-enum { PATIENCE = 3 };
-static const double WORTHWHILE = 5e-4;
+constexpr int PATIENCE = 3;
+constexpr double WORTHWHILE = 5e-4;
 
 /* What one unit of `effort` buys: at least one round and at most five, within so many visits to a
  * member for each instruction.  */
-enum { ROUNDS_PER_EFFORT = 5, VISITS_PER_EFFORT = 250 };
+constexpr int ROUNDS_PER_EFFORT = 5;
+constexpr int VISITS_PER_EFFORT = 250;
 
 /* A round's step falls to 0.01. */
-static const float FIRST_STEP = 0.06f, LATER_STEP = 0.041f, STEP_DECAY = 0.88f;
+constexpr float FIRST_STEP = 0.06f;
+constexpr float LATER_STEP = 0.041f;
+constexpr float STEP_DECAY = 0.88f;
 
 /* A round that leaves more than this share of the gap has stalled. */
-static const double STALLED = 0.8;
+constexpr double STALLED = 0.8;
 
 struct search {
     const struct pricing_options *options;

@@ -57,7 +57,7 @@ struct webs {
 };
 
 /* Two numbers after the members', for one that is always 0 and one that is always 1. */
-enum { WEBS_EXTRA = 2 };
+constexpr int WEBS_EXTRA = 2;
 
 static inline uint32_t webs_never(const struct webs *webs)
 {

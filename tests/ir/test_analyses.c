@@ -123,7 +123,7 @@ static void check_flow(struct arena *arena, const struct function *f, struct ana
     }
 }
 
-enum { EXIT_WEIGHT = 1000 };
+constexpr int EXIT_WEIGHT = 1000;
 
 /* The distance from just before each instruction to the value's next use, or NO_USE. */
 static uint32_t *distances_of(struct arena *arena, const struct function *f,

@@ -212,7 +212,9 @@ TEST(priced_is_well_ahead_of_braun_hack_and_close_to_its_bound)
  * does. Its many like stretches are what packing and the bargain are for. */
 static struct function *matrix_product(struct arena *arena)
 {
-    enum { SIDE = 8, SUMS = SIDE * SIDE, STEPS = 6 };
+    constexpr int SIDE = 8;
+    constexpr int SUMS = SIDE * SIDE;
+    constexpr int STEPS = 6;
     struct buffer text = {.arena = arena};
     buffer_puts(&text, "function f {\n@entry freq=1\n%z = op\njmp @head\n@head freq=11\n");
     for (int i = 0; i < SUMS; i++)

@@ -6,7 +6,10 @@
 #include "util/random.h"
 
 /* The variables. Each block also counts its own backward jumps. */
-enum { NUMBERS = 9, BOOLEANS = 3, FIRST_COUNTER = NUMBERS + BOOLEANS, MOST_BLOCKS = 14 };
+constexpr int NUMBERS = 9;
+constexpr int BOOLEANS = 3;
+constexpr int FIRST_COUNTER = NUMBERS + BOOLEANS;
+constexpr int MOST_BLOCKS = 14;
 
 struct writer {
     struct buffer out;

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-enum { MOST_VALUES = 32, MOST_LIVE = 5 };
+constexpr int MOST_VALUES = 32;
+constexpr int MOST_LIVE = 5;
 
 typedef uint32_t value_set;
 

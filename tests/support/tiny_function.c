@@ -3,7 +3,10 @@
 
 #include "util/random.h"
 
-enum { MOST_BLOCKS = 8, MOST_TINY_VALUES = 80 };
+#include <assert.h>
+
+constexpr int MOST_BLOCKS = 8;
+constexpr int MOST_TINY_VALUES = 80;
 
 /* Each block's successors and its immediate dominator, as digits. */
 static const struct layout {
@@ -119,7 +122,9 @@ static struct bytes write_function(struct tiny *t, struct arena *arena)
         bool join = predecessors_in(arena, t->layout, block).count > 1;
         for (uint32_t n = join ? random_below(&t->random, 4) : 0; n--;) {
             phis[t->value_count].arena = arena;
-            define(t, &phis[t->value_count], block, t->width[pick_value(t, 0, t->value_count, 0)]);
+            uint32_t like = pick_value(t, 0, t->value_count, 0);
+            assert(like != NONE); /* the entry defines a value */
+            define(t, &phis[t->value_count], block, t->width[like]);
         }
         bodies[block] = (struct buffer){.arena = arena};
         uint32_t most = block_count == 1 ? 10 : 3;

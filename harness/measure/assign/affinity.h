@@ -7,7 +7,8 @@
 #include "harness/measure/assign/bookings.h"
 
 /* Searches look at this many candidates, so that the time per value does not grow with k. */
-enum { MOST_CANDIDATES = 16, MOST_CLAIMS = 4 };
+constexpr int MOST_CANDIDATES = 16;
+constexpr int MOST_CLAIMS = 4;
 
 #define for_each_candidate(reg, registers, mask)                                      \
     for (uint32_t reg = next_bit(mask, true, 0, (registers)->count), reg##_tried = 0; \

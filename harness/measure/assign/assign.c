@@ -260,5 +260,5 @@ struct machine assign_registers(struct arena *arena, const struct allocation *al
     walk.machine.stack_words = walk.stack.words;
     sort_steps(arena, &walk.machine, &walk.steps);
     arena_free(&scratch);
-    return walk.machine;
+    return walk.machine; /* NOLINT(*.StackAddressEscape): only `walk` points at `affinity` */
 }

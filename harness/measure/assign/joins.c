@@ -2,7 +2,7 @@
  * gets the copies that bring its values there. */
 #include "harness/measure/assign/walk.h"
 
-enum { BUSY_TRIPS = 5 };
+constexpr int BUSY_TRIPS = 5;
 
 /* A weighted majority vote in one pass (Boyer and Moore). */
 struct vote {

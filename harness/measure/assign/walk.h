@@ -6,7 +6,7 @@
 #include "harness/measure/assign/stack.h"
 
 /* The place of a value that is loaded on an edge, until the join has said where. */
-enum { UNPLACED = UINT16_MAX };
+constexpr int UNPLACED = UINT16_MAX;
 
 struct walk {
     struct arena *arena; /* for all that does not outlive it */

@@ -11,7 +11,8 @@
 #include <strings.h>
 #include <xxhash.h>
 
-enum { MAX_TRIPS = 1000000000, MAX_SUPPLIES = 1024 };
+constexpr int MAX_TRIPS = 1000000000;
+constexpr int MAX_SUPPLIES = 1024;
 
 const struct element_info element_table[ELEMENT_TYPE_COUNT] = {
     [ELEMENT_U8] = {"u8", 1, false, false},   [ELEMENT_I8] = {"i8", 1, true, false},

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { DESCRIPTOR_MARK = 0x5ca1ab00 };
+constexpr int DESCRIPTOR_MARK = 0x5ca1ab00;
 
 struct hardware {
     const struct wave_code *code;

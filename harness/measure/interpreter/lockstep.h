@@ -7,7 +7,7 @@
 #include "harness/measure/interpreter/run.h"
 #include "harness/measure/wave_code.h"
 
-enum { MAX_LOCKSTEP_LANES = 64 };
+constexpr int MAX_LOCKSTEP_LANES = 64;
 
 enum wave_ending {
     WAVE_ENDED,

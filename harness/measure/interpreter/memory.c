@@ -5,7 +5,8 @@
 #include "ir/evaluate.h"
 #include "ir/passes/tables.h"
 
-enum { IMAGE_SIZE = 64, DEFAULT_BUFFER_BYTES = 256 };
+constexpr int IMAGE_SIZE = 64;
+constexpr int DEFAULT_BUFFER_BYTES = 256;
 
 struct cursor {
     struct lane *lane;

@@ -6,7 +6,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { VERIFIED_LANES = 4, SEEDS_WITH_COMPANY = 3 };
+constexpr int VERIFIED_LANES = 4;
+constexpr int SEEDS_WITH_COMPANY = 3;
 
 struct reference_run {
     uint64_t seed, steps;

@@ -4,7 +4,9 @@
 
 #include "harness/measure/interpreter/inputs.h"
 
-enum { PROFILE_SEEDS = 8, DEFAULT_STEP_LIMIT = 1000000, MAX_STEP_LIMIT = 100000000 };
+constexpr int PROFILE_SEEDS = 8;
+constexpr int DEFAULT_STEP_LIMIT = 1000000;
+constexpr int MAX_STEP_LIMIT = 100000000;
 
 /* Each is the first of PROFILE_SEEDS seeds. Strategies may see the counts of the training seeds;
  * the `executed_` metrics come from the others. */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* After this many drawn branches for each block of the function, a run heads for its end. */
-enum { DRAWS_PER_BLOCK = 8 };
+constexpr int DRAWS_PER_BLOCK = 8;
 
 struct lane lane_new(struct arena *arena, const struct bytecode *bytecode,
                      const struct seeding *seeding, uint64_t seed)

@@ -62,7 +62,7 @@ bool lane_run(struct lane *lane, uint64_t step_limit, double *block_counts);
 uint32_t lane_word(const struct lane *lane, struct word_address at);
 
 /* What an image's texel takes of its addresses. */
-enum { TEXEL_BYTES = 32 };
+constexpr int TEXEL_BYTES = 32;
 
 static inline bool accesses_memory(enum opcode opcode)
 {

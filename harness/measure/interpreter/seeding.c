@@ -3,7 +3,9 @@
 #include "ir/evaluate.h"
 
 /* A seeded integer is never 0, which as a stride or divisor would keep a loop from ending. */
-enum { LEAST_SEEDED = 1, MOST_SEEDED = 8, DEFAULT_SUBGROUP_SIZE = 32 };
+constexpr int LEAST_SEEDED = 1;
+constexpr int MOST_SEEDED = 8;
+constexpr int DEFAULT_SUBGROUP_SIZE = 32;
 
 static uint64_t draw_float(double low, double high, uint32_t bits, uint64_t hash)
 {

@@ -7,7 +7,7 @@
 enum use { USED_AS_FLOAT = 1, USED_AS_INTEGER = 2 };
 
 /* Each pass carries uses over one more back edge. */
-enum { PASSES = 3 };
+constexpr int PASSES = 3;
 
 static void mark(uint8_t *uses, struct place place, uint8_t use)
 {

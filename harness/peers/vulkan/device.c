@@ -36,6 +36,7 @@ static bool choose_device(struct arena *arena, struct vulkan *v, VkDriverId want
         VkPhysicalDeviceSubgroupSizeControlProperties *lanes =
             VULKAN_INFO(VkPhysicalDeviceSubgroupSizeControlProperties,
                         PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES, .pNext = nullptr);
+        /* NOLINTNEXTLINE(*-enum-default-initialization): Vulkan fills it */
         VkPhysicalDeviceDriverProperties *driver = VULKAN_INFO(
             VkPhysicalDeviceDriverProperties, PHYSICAL_DEVICE_DRIVER_PROPERTIES, .pNext = lanes);
         VkPhysicalDeviceProperties2 *about =

@@ -2,12 +2,10 @@
 
 #include "corpus/spirv/module.h"
 
-enum {
-    UNSIZED_LENGTH = 1024, /* of an array of descriptors whose length the program sets */
-    MAX_DESCRIPTORS = 1 << 20,
-    MAX_BINDING = 1 << 16,
-    MAX_DIMENSIONS = 8,
-};
+constexpr int UNSIZED_LENGTH = 1024; /* of an array of descriptors whose length the program sets */
+constexpr int MAX_DESCRIPTORS = 1 << 20;
+constexpr int MAX_BINDING = 1 << 16;
+constexpr int MAX_DIMENSIONS = 8;
 
 #define NO_DESCRIPTOR VK_DESCRIPTOR_TYPE_MAX_ENUM
 
@@ -63,7 +61,9 @@ static struct spirv_instruction defined(const struct reflector *r, uint32_t id)
 
 static VkDescriptorType image_descriptor(struct spirv_instruction image, VkDescriptorType sampled)
 {
-    enum { DIMENSION_WORD = 3, SAMPLED_WORD = 7, FOR_STORAGE = 2 };
+    constexpr int DIMENSION_WORD = 3;
+    constexpr int SAMPLED_WORD = 7;
+    constexpr int FOR_STORAGE = 2;
     bool storage = word(image, SAMPLED_WORD) == FOR_STORAGE;
     if (word(image, DIMENSION_WORD) == SpvDimBuffer)
         return storage ? VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER

@@ -8,7 +8,7 @@
 
 #include <vulkan/vulkan_core.h>
 
-enum { MAX_DESCRIPTOR_SETS = 32 };
+constexpr int MAX_DESCRIPTOR_SETS = 32;
 
 struct vulkan_layout {
     uint32_t set_count;

@@ -6,7 +6,7 @@
 #include "harness/measure/interpreter/lockstep.h"
 #include "tests/support/divergent.h"
 
-enum { LANES = 8 };
+constexpr int LANES = 8;
 
 static const char *const strategies[] = {
     "braun-hack",         "hack-thesis", "linear-scan", "linear-split",

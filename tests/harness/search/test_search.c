@@ -126,7 +126,8 @@ TEST(a_value_is_loaded_again_only_while_its_memory_is_the_same)
 
 TEST(a_matrix_multiply_is_tiled)
 {
-    enum { SIDE = 8, REGS = 24 };
+    constexpr int SIDE = 8;
+    constexpr int REGS = 24;
     struct arena arena = {};
     struct buffer text = {.arena = &arena};
     buffer_puts(&text, "function f {\n@e\n");

@@ -20,7 +20,7 @@ static void assert_accesses(const char *body, const char *expected)
             buffer_printf(&text, " s%u:%u", offset,
                           width_of(merged, operands_of(merged, i).items[1].id));
     }
-    assert_string_equal(text.data + 1, expected);
+    assert_string_equal(buffer_bytes(&text).data + 1, expected);
     function_free(f);
     function_free(merged);
     arena_free(&arena);
