@@ -6,8 +6,6 @@
 #include <string.h>
 
 constexpr int ALIGNMENT = 16;
-constexpr int LEAST_CHUNK = 32 << 10;
-constexpr int MOST_CHUNK = 4 << 20;
 
 struct arena_chunk {
     struct arena_chunk *previous;
@@ -33,9 +31,11 @@ void *arena_alloc(struct arena *arena, size_t bytes)
     /* A chunk of its own gives every allocation the sanitizer's guard zones. */
     return add_chunk(arena, bytes);
 #else
+    constexpr size_t LEAST_CHUNK = 32 << 10;
+    constexpr size_t MOST_CHUNK = 4 << 20;
     bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (!arena->next || bytes > (size_t)(arena->end - arena->next)) {
-        size_t size = MIN(MAX(arena->reserved, (size_t)LEAST_CHUNK), (size_t)MOST_CHUNK);
+        size_t size = MIN(MAX(arena->reserved, LEAST_CHUNK), MOST_CHUNK);
         if (bytes > size / 2)
             return add_chunk(arena, bytes);
         arena->next = add_chunk(arena, size);
