@@ -4,7 +4,7 @@ VERSION := 0.1.0
 BUILD ?= build
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O3 -g
 FUZZ_SECONDS ?= 600
 FUZZERS ?= $(FUZZ_SOURCES:tests/fuzz/fuzz_%.c=%)
 ifeq ($(MAKELEVEL),0)

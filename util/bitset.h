@@ -24,4 +24,10 @@ static inline void bitset_remove(uint64_t *set, size_t member)
     set[member / 64] &= ~(UINT64_C(1) << member % 64);
 }
 
+/* Declares `bit` and gives it the number of each set bit of one word, from the lowest. */
+#define for_each_bit(bit, word)                                               \
+    for (uint64_t bit##_rest = (word), (bit) = 0;                             \
+         bit##_rest && ((bit) = (uint64_t)__builtin_ctzll(bit##_rest), true); \
+         bit##_rest &= bit##_rest - 1)
+
 #endif

@@ -1,10 +1,6 @@
 #include "harness/measure/flow.h"
 
-#include "util/bitset.h"
-
-struct sightings {
-    id_array blocks, values;
-};
+#include "ir/analysis/backflow.h"
 
 struct follower {
     struct arena scratch;
@@ -13,19 +9,11 @@ struct follower {
     enum storage storage;
     /* The reads that their own block does not settle, and the edits that provide. */
     ARRAY(struct read) reads;
-    id_array read_values;
-    struct sightings providers, in, out;
-    block_id *settled_in;                        /* of each value */
-    value_id *provides, *needed_in, *needed_out; /* of each block: the last such value */
-    id_array stack;
+    id_array read_values, providing_blocks, provided_values;
+    struct id_lists reads_of, providers_of; /* each value */
+    block_id *settled_in;                   /* of each value */
+    struct backflow flow;
 };
-
-static inline void sight(struct follower *w, struct sightings *sightings, block_id block,
-                         value_id value)
-{
-    array_push(&w->scratch, &sightings->blocks, block);
-    array_push(&w->scratch, &sightings->values, value);
-}
 
 static enum storage storage_of_result(const struct follower *w, value_id value)
 {
@@ -45,7 +33,8 @@ static void scan_edit(struct follower *w, block_id block, uint32_t index)
     enum storage written = edit.kind == EDIT_SPILL ? IN_MEMORY : IN_REGISTER;
     if (written == w->storage) {
         w->settled_in[edit.value] = block;
-        sight(w, &w->providers, block, edit.value);
+        array_push(&w->scratch, &w->providing_blocks, block);
+        array_push(&w->scratch, &w->provided_values, edit.value);
     } else if (edit.kind != EDIT_REMAT && w->settled_in[edit.value] != block) {
         note_read(w, (struct read){edit.value, edit.before, index, block});
     }
@@ -76,60 +65,76 @@ static void scan(struct follower *w)
     }
 }
 
-static inline void need_at_end(struct follower *w, block_id block, value_id value)
+static void mark_sources(struct follower *w, value_id value, uint64_t bit)
 {
-    if (w->needed_out[block] == value)
-        return;
-    w->needed_out[block] = value;
-    sight(w, &w->out, block, value);
-    if (w->provides[block] != value)
-        array_push(&w->scratch, &w->stack, block);
+    backflow_at(&w->flow, defining_block(w->f, value))->origin |= bit;
+    for_each_id (block, id_lists_at(&w->providers_of, value))
+        backflow_at(&w->flow, block)->provided |= bit;
 }
 
-static bool follow(struct follower *w, struct read read)
+static inline void add_need(struct follower *w, struct read read, uint64_t bit)
 {
-    const struct function *f = w->f;
-    value_id value = read.value;
-    block_id home = defining_block(f, value);
-    if (is_phi(f, read.at))
-        need_at_end(w, read.block, value);
+    if (is_phi(w->f, read.at))
+        need_at_end(&w->flow, read.block, bit);
     else
-        array_push(&w->scratch, &w->stack, read.block);
-    while (w->stack.count) {
-        block_id block = array_pop(&w->stack);
-        if (w->needed_in[block] == value)
-            continue;
-        w->needed_in[block] = value;
-        if (block == home && storage_of_result(w, value) != w->storage)
-            return false;
-        if (block != home || is_phi_of(f, value, home))
-            sight(w, &w->in, block, value);
-        if (block != home)
-            for_each_id (from, predecessors_of(f, block))
-                need_at_end(w, from, value);
+        need_at_start(&w->flow, read.block, bit);
+}
+
+/* Whether a need has come back to the definition, which puts the value somewhere else. */
+static bool is_unprovided(const struct follower *w, value_id value, uint64_t bit)
+{
+    return storage_of_result(w, value) != w->storage &&
+           w->flow.blocks[defining_block(w->f, value)].at_start & bit;
+}
+
+static struct read first_unprovided(struct follower *w, value_id value)
+{
+    backflow_end_batch(&w->flow, nullptr);
+    mark_sources(w, value, 1);
+    for (const uint32_t *read = id_lists_at(&w->reads_of, value).items;; read++) {
+        add_need(w, w->reads.items[*read], 1);
+        backflow_solve(&w->flow);
+        if (is_unprovided(w, value, 1))
+            return w->reads.items[*read];
     }
+}
+
+static bool follow_batch(struct follower *w, struct ids values, struct read *unprovided)
+{
+    for (uint32_t n = 0; n < values.count; n++) {
+        mark_sources(w, values.items[n], UINT64_C(1) << n);
+        for_each_id (read, id_lists_at(&w->reads_of, values.items[n]))
+            add_need(w, w->reads.items[read], UINT64_C(1) << n);
+    }
+    backflow_solve(&w->flow);
+    for (uint32_t n = 0; n < values.count; n++) {
+        value_id value = values.items[n];
+        if (is_unprovided(w, value, UINT64_C(1) << n)) {
+            *unprovided = first_unprovided(w, value);
+            return false;
+        }
+        if (!is_phi(w->f, w->f->values[value].definition))
+            w->flow.blocks[defining_block(w->f, value)].at_start &= ~(UINT64_C(1) << n);
+    }
+    backflow_end_batch(&w->flow, values.items);
     return true;
 }
 
 static bool follow_all(struct follower *w, struct read *unprovided)
 {
-    uint32_t values = w->f->value_count, count = w->reads.count;
-    const uint32_t *by_value =
-        id_lists_group(&w->scratch, values, w->read_values.items, nullptr, count).items;
-    struct id_lists providers =
-        id_lists_group(&w->scratch, values, w->providers.values.items, w->providers.blocks.items,
-                       w->providers.values.count);
-    for (uint32_t at = 0, last = NONE; at < count; at++) {
-        struct read read = w->reads.items[by_value[at]];
-        if (read.value != last)
-            for_each_id (block, id_lists_at(&providers, read.value))
-                w->provides[block] = read.value;
-        last = read.value;
-        if (!follow(w, read)) {
-            *unprovided = read;
-            return false;
-        }
+    uint32_t values = w->f->value_count;
+    w->reads_of =
+        id_lists_group(&w->scratch, values, w->read_values.items, nullptr, w->reads.count);
+    w->providers_of = id_lists_group(&w->scratch, values, w->provided_values.items,
+                                     w->providing_blocks.items, w->provided_values.count);
+    uint32_t count = 0, *read = arena_raw(&w->scratch, value_id, values);
+    for (value_id value = 0; value < values; value++) {
+        read[count] = value;
+        count += id_lists_at(&w->reads_of, value).count > 0;
     }
+    for (uint32_t at = 0; at < count; at += BATCH_SIZE)
+        if (!follow_batch(w, (struct ids){read + at, MIN(count - at, BATCH_SIZE)}, unprovided))
+            return false;
     return true;
 }
 
@@ -138,17 +143,12 @@ bool follow_reads(struct arena *arena, const struct function *f, const struct pl
 {
     struct follower w = {.f = f, .plan = plan, .storage = storage};
     w.settled_in = arena_ids(&w.scratch, f->value_count);
-    w.provides = arena_ids(&w.scratch, f->block_count);
-    w.needed_in = arena_ids(&w.scratch, f->block_count);
-    w.needed_out = arena_ids(&w.scratch, f->block_count);
+    w.flow = backflow_new(&w.scratch, f);
     scan(&w);
     bool ok = follow_all(&w, unprovided);
-    if (ok && needed) {
-        needed->in = id_lists_group(arena, f->block_count, w.in.blocks.items, w.in.values.items,
-                                    w.in.values.count);
-        needed->out = id_lists_group(arena, f->block_count, w.out.blocks.items, w.out.values.items,
-                                     w.out.values.count);
-    }
+    if (ok && needed)
+        *needed = (struct needed){backflow_lists(arena, &w.flow, false),
+                                  backflow_lists(arena, &w.flow, true)};
     arena_free(&w.scratch);
     return ok;
 }

@@ -1,6 +1,8 @@
-/* Liveness by path exploration: each value is followed back from its uses to its definition, so the
- * cost is the size of the live sets. Taking the values in order leaves the lists sorted. */
+/* Each value is followed back from its uses to its definition, so the cost is the size of the live
+ * sets. Taking the values in order leaves the lists sorted. */
 #include "ir/analysis/liveness.h"
+
+#include "ir/analysis/backflow.h"
 
 /* Pairs of a block and a value, to be grouped by one of them. */
 struct pairs {
@@ -49,46 +51,29 @@ static struct id_lists find_distant_reads(struct arena *scratch, const struct fu
                           reads.values.count);
 }
 
-struct explorer {
-    struct arena *scratch;
-    struct pairs in, out;
-    value_id *last_in, *last_out; /* of each block: the last value found live there */
-    block_id *stack;
-    uint32_t depth;
-};
-
-static inline void reach_start(struct explorer *e, block_id block, value_id value, block_id home)
+static void follow_batch(struct backflow *flow, const struct id_lists *reads, struct ids values)
 {
-    if (block != home && e->last_in[block] != value) {
-        e->last_in[block] = value;
-        add_pair(e->scratch, &e->in, block, value);
-        e->stack[e->depth++] = block;
+    const struct function *f = flow->f;
+    for (uint32_t n = 0; n < values.count; n++) {
+        value_id value = values.items[n];
+        block_id home = defining_block(f, value);
+        uint64_t bit = UINT64_C(1) << n;
+        struct block_needs *at_home = backflow_at(flow, home);
+        if (is_phi(f, f->values[value].definition)) {
+            at_home->origin |= bit;
+            at_home->at_start |= bit;
+        } else {
+            at_home->provided |= bit;
+        }
+        for_each_id (read, id_lists_at(reads, value)) {
+            if (read & AT_END)
+                need_at_end(flow, read / 2, bit);
+            else if (read / 2 != home)
+                need_at_start(flow, read / 2, bit);
+        }
     }
-}
-
-static inline void reach_end(struct explorer *e, block_id block, value_id value, block_id home)
-{
-    if (e->last_out[block] != value) {
-        e->last_out[block] = value;
-        add_pair(e->scratch, &e->out, block, value);
-        reach_start(e, block, value, home);
-    }
-}
-
-static void explore(struct explorer *e, const struct function *f, value_id value, struct ids reads)
-{
-    block_id home = defining_block(f, value);
-    for_each_id (read, reads) {
-        if (read & AT_END)
-            reach_end(e, read / 2, value, home);
-        else
-            reach_start(e, read / 2, value, home);
-    }
-    while (e->depth) {
-        struct ids predecessors = predecessors_of(f, e->stack[--e->depth]);
-        for_each_id (from, predecessors)
-            reach_end(e, from, value, home);
-    }
+    backflow_solve(flow);
+    backflow_end_batch(flow, values.items);
 }
 
 static void find_deaths(struct arena *scratch, const struct function *f, struct liveness *liveness)
@@ -114,22 +99,17 @@ const struct liveness *find_liveness(struct arena *arena, const struct function 
     liveness->dies = arena_new(arena, bool, f->instructions[f->instruction_count].first_use);
     struct id_lists reads = find_distant_reads(&scratch, f, liveness->read);
 
-    uint32_t blocks = f->block_count;
-    struct explorer e = {.scratch = &scratch,
-                         .last_in = arena_ids(&scratch, blocks),
-                         .last_out = arena_ids(&scratch, blocks),
-                         .stack = arena_raw(&scratch, block_id, blocks)};
+    uint32_t count = 0, *crossing = arena_raw(&scratch, value_id, f->value_count);
     for (value_id value = 0; value < f->value_count; value++) {
-        if (is_phi(f, f->values[value].definition) && liveness->read[value])
-            add_pair(&scratch, &e.in, defining_block(f, value), value);
-        struct ids distant = id_lists_at(&reads, value);
-        if (distant.count)
-            explore(&e, f, value, distant);
+        crossing[count] = value;
+        count += (id_lists_at(&reads, value).count > 0) |
+                 (is_phi(f, f->values[value].definition) & liveness->read[value]);
     }
-    liveness->live_in =
-        id_lists_group(arena, blocks, e.in.blocks.items, e.in.values.items, e.in.values.count);
-    liveness->live_out =
-        id_lists_group(arena, blocks, e.out.blocks.items, e.out.values.items, e.out.values.count);
+    struct backflow flow = backflow_new(&scratch, f);
+    for (uint32_t at = 0; at < count; at += BATCH_SIZE)
+        follow_batch(&flow, &reads, (struct ids){crossing + at, MIN(count - at, BATCH_SIZE)});
+    liveness->live_in = backflow_lists(arena, &flow, false);
+    liveness->live_out = backflow_lists(arena, &flow, true);
     find_deaths(&scratch, f, liveness);
     arena_free(&scratch);
     return liveness;

@@ -1,5 +1,6 @@
 #include "harness/measure/assign/stack.h"
 
+#include "ir/analysis/backflow.h"
 #include "util/heap.h"
 
 struct slot_access {
@@ -18,9 +19,7 @@ struct timeline {
     ARRAY(struct slot_access) accesses; /* in the order of time */
     id_array slots;                     /* of each access */
     struct span *blocks;
-    /* Of each block: the last slot that was found to be stored in it, and to be live into it. */
-    uint32_t *stored_in, *live_into;
-    id_array work;
+    struct id_lists accesses_of; /* each slot */
 };
 
 static void note(struct timeline *line, value_id value, struct slot_access access)
@@ -60,34 +59,28 @@ static void note_accesses(struct timeline *line, const block_id *order, bool has
     }
 }
 
-static void reach(struct timeline *line, uint32_t slot, block_id block)
-{
-    if (line->stored_in[block] == slot || line->live_into[block] == slot)
-        return;
-    line->live_into[block] = slot;
-    array_push(line->arena, &line->work, block);
-}
-
 /* Searches back from each load as far as a store. */
-static struct span live_span(struct timeline *line, uint32_t slot, struct ids accesses)
+static void find_spans(const struct timeline *line, struct backflow *flow, struct ids slots,
+                       struct span *spans)
 {
     const struct slot_access *all = line->accesses.items;
-    struct span span = {all[accesses.items[0]].time, all[array_last(&accesses)].time};
-    for_each_id (access, accesses) {
-        if (all[access].stores)
-            line->stored_in[all[access].block] = slot;
-        else
-            reach(line, slot, all[access].block);
-    }
-    while (line->work.count) {
-        block_id block = array_pop(&line->work);
-        span.first = MIN(span.first, line->blocks[block].first);
-        for_each_id (from, predecessors_of(line->allocation->function, block)) {
-            span.last = MAX(span.last, line->blocks[from].last);
-            reach(line, slot, from);
+    for (uint32_t n = 0; n < slots.count; n++) {
+        struct ids accesses = id_lists_at(&line->accesses_of, slots.items[n]);
+        spans[n] = (struct span){all[accesses.items[0]].time, all[array_last(&accesses)].time};
+        for_each_id (access, accesses) {
+            struct block_needs *needs = backflow_at(flow, all[access].block);
+            needs->provided |= (uint64_t)all[access].stores << n;
+            need_at_start(flow, all[access].block, UINT64_C(1) << n & ~needs->provided);
         }
     }
-    return span;
+    backflow_solve(flow);
+    for_each_id (block, flow->reached) {
+        for_each_bit (n, flow->blocks[block].at_start)
+            spans[n].first = MIN(spans[n].first, line->blocks[block].first);
+        for_each_bit (n, flow->blocks[block].at_end)
+            spans[n].last = MAX(spans[n].last, line->blocks[block].last);
+    }
+    backflow_end_batch(flow, nullptr);
 }
 
 /* A linear scan with first fit. A slot is named by one of its values, which all have one width. */
@@ -95,18 +88,25 @@ static void share_words(struct timeline *line, struct stack *stack)
 {
     struct arena *arena = line->arena;
     const struct function *f = line->allocation->function;
-    struct id_lists accesses =
+    line->accesses_of =
         id_lists_group(arena, f->value_count, line->slots.items, nullptr, line->slots.count);
+    id_array slots = {};
+    for (uint32_t access = 0; access < line->slots.count; access++)
+        if (id_lists_at(&line->accesses_of, line->slots.items[access]).items[0] == access)
+            array_push(arena, &slots, line->slots.items[access]);
+
+    struct backflow flow = backflow_new(arena, f);
     uint32_t *last = arena_raw(arena, uint32_t, f->value_count), all_words = 0;
     key_heap waiting = {}, live = {};
-    for (uint32_t access = 0; access < line->slots.count; access++) {
-        uint32_t slot = line->slots.items[access];
-        if (id_lists_at(&accesses, slot).items[0] != access)
-            continue;
-        struct span span = live_span(line, slot, id_lists_at(&accesses, slot));
-        heap_push(arena, &waiting, sort_key(span.first, slot));
-        last[slot] = span.last;
-        all_words += data_words(f, slot);
+    for (uint32_t at = 0; at < slots.count; at += BATCH_SIZE) {
+        struct ids batch = {slots.items + at, MIN(slots.count - at, BATCH_SIZE)};
+        struct span spans[BATCH_SIZE] = {};
+        find_spans(line, &flow, batch, spans);
+        for (uint32_t n = 0; n < batch.count; n++) {
+            heap_push(arena, &waiting, sort_key(spans[n].first, batch.items[n]));
+            last[batch.items[n]] = spans[n].last;
+            all_words += data_words(f, batch.items[n]);
+        }
     }
 
     uint64_t *free = bitset_new(arena, all_words);
@@ -137,9 +137,7 @@ struct stack lay_out_stack(struct arena *arena, const struct allocation *allocat
         return stack;
     struct timeline line = {.arena = arena,
                             .allocation = allocation,
-                            .blocks = arena_raw(arena, struct span, f->block_count),
-                            .stored_in = arena_ids(arena, f->block_count),
-                            .live_into = arena_ids(arena, f->block_count)};
+                            .blocks = arena_raw(arena, struct span, f->block_count)};
     array_reserve(arena, &line.accesses, allocation->plan->edits.count);
     array_reserve(arena, &line.slots, allocation->plan->edits.count);
     note_accesses(&line, order, stack.has_memory_phis);
