@@ -11,8 +11,8 @@ struct import_options {
     string_array defines;         /* NAME or NAME=VALUE */
     string_array include_folders; /* searched after the including file's own */
     string_array constants;       /* ID=VALUE or NAME=VALUE, of specialization constants */
-    const char
-        *stage; /* only shaders of this stage, or nullptr; also that of GLSL which names none */
+    /* Only shaders of this stage, or nullptr; also that of GLSL which names none. */
+    const char *stage;
     const char *entry; /* only this entry point, or nullptr */
     bool no_value_numbering;
     bool module_only; /* stop at the SPIR-V module with its constants set, as a driver takes it */

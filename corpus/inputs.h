@@ -24,8 +24,8 @@ struct input {
     enum input_format format;
     uint64_t offset, size; /* of a piece's records */
     struct bytes piped;    /* what a pipe held, as it can be read only once; or nullptr `data` */
-    const char
-        *problem; /* why it cannot be read, or nullptr; importing it then gives this failure */
+    /* Why it cannot be read, or nullptr; importing it then gives this failure. */
+    const char *problem;
 };
 
 typedef ARRAY(struct input) input_array;

@@ -46,8 +46,8 @@ struct target {
 
     struct prices prices;
     struct frequency_model frequency_model; /* without hints */
-    double
-        side_share; /* how often a wave runs each side of a divergent branch that leaves no loop */
+    /* How often a wave runs each side of a divergent branch that leaves no loop. */
+    double side_share;
 
     uint32_t unit_count;
     const char *units[MAX_UNITS];

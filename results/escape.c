@@ -46,6 +46,19 @@ static void escape(struct buffer *out, const char *text, const char *special, co
     }
 }
 
+char *spell_stray_bytes(struct arena *arena, const char *text)
+{
+    struct buffer out = {.arena = arena};
+    buffer_puts(&out, "");
+    for (const char *start = text; *text; start = text) {
+        if (next_character(&text).code == '?' && *start != '?')
+            buffer_printf(&out, "\\x%02X", (unsigned char)*start);
+        else
+            buffer_append(&out, start, (size_t)(text - start));
+    }
+    return out.data;
+}
+
 void escape_plain(struct buffer *out, const char *text)
 {
     escape(out, text, "", "%c");

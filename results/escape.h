@@ -5,6 +5,9 @@
 
 #include "util/text.h"
 
+/* A copy for the database, in which each byte that is not UTF-8 is spelt as \xE9 is. */
+NEVER_NULL char *spell_stray_bytes(struct arena *arena, const char *text);
+
 void escape_plain(struct buffer *out, const char *text);
 /* The same, broken at spaces into lines of at most `width` bytes where that can be done. */
 void write_wrapped(struct buffer *out, const char *text, size_t width);

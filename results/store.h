@@ -75,10 +75,10 @@ struct stored_configuration {
     const char *target_text;
     const char *measurement; /* the caller's text for the rest; has "assign=0" if unassigned */
     const char *code;        /* cell_code_hash */
-    const char
-        *strategy_code; /* a hash of a plugin's or command's files, a peer's version, or "" */
-    bool outside;       /* a peer, measured outside our checker */
-    row_id id;          /* filled by the store */
+    /* A hash of a plugin's or command's files, a peer's version, or "". */
+    const char *strategy_code;
+    bool outside; /* a peer, measured outside our checker */
+    row_id id;    /* filled by the store */
 };
 
 bool store_put_configurations(struct store *store, struct stored_configuration *configurations,

@@ -10,8 +10,8 @@
 
 struct spirv_entry_point {
     const char *name;
-    const char
-        *stage; /* as glslang names it: vert, tesc, tese, geom, frag, comp, mesh, rgen, ... */
+    /* As glslang names it: vert, tesc, tese, geom, frag, comp, mesh, rgen, .... */
+    const char *stage;
 };
 
 enum spirv_number { SPIRV_BOOLEAN, SPIRV_SIGNED, SPIRV_UNSIGNED, SPIRV_FLOAT };

@@ -1,6 +1,7 @@
 /* Finds the command, parses its flags, prints its help or runs it. */
 #include "harness/cli/command.h"
 #include "harness/workers/pool.h"
+#include "results/escape.h"
 #include "util/embedded.h"
 
 #include <errno.h>
@@ -138,7 +139,7 @@ static enum exit_status run_command_line(struct arguments *arguments, int argc, 
         buffer_puts(&line, " ");
         buffer_shell_word(&line, argv[i]);
     }
-    arguments->command_line = line.data;
+    arguments->command_line = spell_stray_bytes(arena, line.data);
     const struct command *command = arguments->command = find_command(arena, argv[1], error);
     if (!command || !parse_flags(arguments, argc - 1, argv + 1, error))
         return EXIT_USAGE;

@@ -42,14 +42,14 @@ static void add_shaders(struct importer *importer, const struct input *input,
     struct arena *arena = importer->arena;
     for (uint32_t i = 0; i < file->shaders.count; i++) {
         const struct stored_import *import = &file->shaders.items[i];
-        struct shader shader = {
-            .row = {.name = arena_printf(arena, "%s%s", input->name, import->suffix),
-                    .application = input->application,
-                    .stage = kept_text(arena, import->stage),
-                    .cause = kept_message(arena, import->cause),
-                    .message = kept_message(arena, import->message),
-                    .function_id = import->function_id},
-            .identity = kept_text(arena, import->function.identity)};
+        const char *name = arena_printf(arena, "%s%s", input->name, import->suffix);
+        struct shader shader = {.row = {.name = spell_stray_bytes(arena, name),
+                                        .application = spell_stray_bytes(arena, input->application),
+                                        .stage = kept_text(arena, import->stage),
+                                        .cause = kept_message(arena, import->cause),
+                                        .message = kept_message(arena, import->message),
+                                        .function_id = import->function_id},
+                                .identity = kept_text(arena, import->function.identity)};
         memcpy(shader.facts, import->function.facts, sizeof shader.facts);
         array_push(arena, importer->shaders, shader);
     }

@@ -12,8 +12,8 @@
 /* Where a value is at one end of a block. `unstored` is NONE if storing it is never of use. */
 struct place {
     node_id in_register, unstored;
-    block_id
-        cheapest; /* making `unstored` 0 costs no more than a store in this block, unless NONE */
+    /* Making `unstored` 0 costs no more than a store in this block, unless NONE. */
+    block_id cheapest;
 };
 
 /* What is known of a value in the block being built. */

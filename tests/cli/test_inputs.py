@@ -2,11 +2,13 @@
 
 import array
 import gzip
+import os
 import re
 import sqlite3
 import struct
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from support.fossils import ARCHIVE, module_record, record
@@ -237,6 +239,18 @@ def test_bad_inputs_do_not_stop_the_rest(put, rows, module, tmp_path):
     for name, (_, message) in bad.items():
         assert message in found.pop(f"all/{name}")
     assert not found
+
+
+def test_names_in_latin_1_stay_apart_and_readable(spillbench, put, tmp_path):
+    paths = [os.fsdecode(name) for name in (b"\xe4/caf\xe9.frag", b"b/caf\xe8.frag")]
+    for gain, path in enumerate(paths):
+        put(path, SCALE.replace("2.5", f"{gain}.5"))
+    spillbench("run", *paths, "-k", "16")
+    with closing(sqlite3.connect(tmp_path / "spillbench.db")) as database:
+        names = database.execute("SELECT DISTINCT shader, application FROM results").fetchall()
+        (command,) = database.execute("SELECT command FROM runs").fetchone()
+    assert set(names) == {(r"\xE4/caf\xE9.frag", r"\xE4"), (r"b/caf\xE8.frag", "b")}
+    assert r"caf\xE8.frag" in command
 
 
 def test_a_missing_tool_is_named_and_not_remembered(spillbench, put):
