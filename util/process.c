@@ -103,9 +103,9 @@ static int start_and_wait(struct process *process, const int streams[3])
 static struct bytes read_back(struct arena *arena, int file)
 {
     struct stat status;
-    size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
+    size_t size = file >= 0 && fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
     char *data = arena_alloc(arena, size + 1);
-    ssize_t got = pread(file, data, size, 0);
+    ssize_t got = size ? pread(file, data, size, 0) : 0;
     size = (size_t)MAX(got, 0);
     data[size] = '\0';
     return (struct bytes){data, size};

@@ -102,8 +102,8 @@ const struct liveness *find_liveness(struct arena *arena, const struct function 
     uint32_t count = 0, *crossing = arena_raw(&scratch, value_id, f->value_count);
     for (value_id value = 0; value < f->value_count; value++) {
         crossing[count] = value;
-        count += (id_lists_at(&reads, value).count > 0) |
-                 (is_phi(f, f->values[value].definition) & liveness->read[value]);
+        count += id_lists_at(&reads, value).count > 0 ||
+                 (is_phi(f, f->values[value].definition) && liveness->read[value]);
     }
     struct backflow flow = backflow_new(&scratch, f);
     for (uint32_t at = 0; at < count; at += BATCH_SIZE)
