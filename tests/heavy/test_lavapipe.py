@@ -26,6 +26,8 @@ def on_lavapipe(program, tmp_path):
     """Runs a module on two buffers, and returns the second."""
     driver = next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
     settings = {"VK_ICD_FILENAMES": str(driver), "MESA_SHADER_CACHE_DISABLE": "true"}
+    # Without AVX-512 it rounds eight doubles in software, and gets ties wrong. Four it gets right.
+    settings["LP_NATIVE_VECTOR_WIDTH"] = "128"
 
     def run(module, buffers):
         files = [tmp_path / "theirs0", tmp_path / "theirs1"]
