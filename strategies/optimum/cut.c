@@ -10,9 +10,10 @@ struct reached {
     uint32_t level, next_link; /* for a blocking flow */
 };
 
-/* Searches from single surpluses may visit a web's members this often before phases take over. */
-constexpr int MOST_VISITS = 64;
-constexpr int SMALL_CORE = 4096;
+/* Searches from single surpluses may meet this many links for each member of a web before phases
+ * take over. */
+constexpr int MOST_VISITS = 16;
+constexpr int SMALL_CORE = 16384;
 
 /* In `seen`, above the number of any search. */
 constexpr uint32_t CHOSEN = UINT32_MAX;
@@ -65,6 +66,7 @@ static uint32_t search(struct cutter *c, const struct flow *flow, uint32_t sourc
     *found = false;
     for (uint32_t at = 0; at < count && left > 0; at++) {
         uint32_t member = c->queue[at].member;
+        c->links_met += w->neighbours[member].end_link - w->neighbours[member].first_link;
         for (uint32_t l = w->neighbours[member].first_link;
              l < w->neighbours[member].end_link && left > 0; l++) {
             struct link link = w->links[l];
@@ -191,8 +193,8 @@ static void cut_core(struct cutter *c, struct flow *flow, const struct web *web)
         c->seen[i] = 0;
     }
     c->search = 0;
-    uint64_t patience =
-        c->work + (uint64_t)MOST_VISITS * MAX(web->first_folded - web->first, SMALL_CORE);
+    c->links_met = 0;
+    uint64_t patience = (uint64_t)MOST_VISITS * MAX(web->first_folded - web->first, SMALL_CORE);
     for (bool moved = true; moved;) {
         moved = false;
         for (uint32_t i = web->first; i < web->first_folded; i++)
@@ -204,7 +206,7 @@ static void cut_core(struct cutter *c, struct flow *flow, const struct web *web)
                 for (uint32_t at = 0; !found && at < count; at++)
                     c->seen[c->queue[at].member] = CHOSEN;
                 moved |= found;
-                if (found && c->work > patience)
+                if (found && c->links_met > patience)
                     flow_in_phases(c, flow, web);
             }
     }
