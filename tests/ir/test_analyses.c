@@ -257,6 +257,21 @@ TEST(liveness_distances_and_pressure_follow_the_shortest_paths)
     for_many_functions(check_distances);
 }
 
+TEST(liveness_holds_with_more_values_than_a_batch_and_more_blocks_than_a_word)
+{
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        struct arena arena = {};
+        struct function *f =
+            generate_function(seed, &(struct shape){90, 500, 140, 6, 1, 3, 4, seed % 2});
+        struct analyses *analyses = analyses_new(f);
+        assert_true(f->block_count > 64 && live_out(get_liveness(analyses), 0).count > 64);
+        check_distances(&arena, f, analyses);
+        analyses_free(analyses);
+        function_free(f);
+        arena_free(&arena);
+    }
+}
+
 TEST(home_slots_merge_hottest_first_unless_they_interfere)
 {
     for_many_functions(check_home_slots);
@@ -291,6 +306,7 @@ int main(void)
         cmocka_unit_test(a_loop_is_the_cycles_through_its_header_that_avoid_earlier_blocks),
         cmocka_unit_test(estimated_flow_is_finite_and_conserved),
         cmocka_unit_test(liveness_distances_and_pressure_follow_the_shortest_paths),
+        cmocka_unit_test(liveness_holds_with_more_values_than_a_batch_and_more_blocks_than_a_word),
         cmocka_unit_test(home_slots_merge_hottest_first_unless_they_interfere),
         cmocka_unit_test(each_user_of_an_analysis_is_billed_for_it_and_for_what_it_builds_on),
     };
