@@ -21,7 +21,7 @@ struct cutter {
 
     struct reached *queue;
     uint32_t *seen, *place, search;
-    uint64_t links_met; /* by the searches of this cut */
+    uint64_t links_met;     /* by the searches of this cut */
     int64_t *prices_before; /* of each row */
 };
 
